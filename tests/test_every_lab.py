@@ -1,0 +1,65 @@
+"""What every lab in the catalogue must do."""
+
+import pytest
+
+from livepapers.catalogue import labs
+from tests.apptest import open_lab, plain, run
+
+pytestmark = pytest.mark.parametrize("lab", labs(), ids=lambda lab: lab.package)
+
+
+def test_it_opens_on_an_answer_and_every_tab_draws(lab):
+    app = open_lab(lab.package)
+    assert app.title[0].value == lab.question
+    assert app.get("plotly_chart")
+    labels = [tab.label for tab in app.tabs]
+    assert labels[-2:] == ["Claims", "Method"]
+    for label in labels:
+        app = open_lab(lab.package, **{f"{lab.prefix}_view": label})
+        assert next(tab for tab in app.tabs if tab.label == label).children, label
+        assert not [plain(error) for error in app.error], label
+
+
+def test_both_ends_of_every_sidebar_slider_give_a_result_or_a_message(lab):
+    app = open_lab(lab.package)
+    ends = [(s.key, s.value, (s.min, s.max)) for s in app.sidebar.slider]
+    assert ends
+    for key, default, extremes in ends:
+        for end in extremes:
+            value = (end, end) if isinstance(default, tuple) else type(default)(end)
+            app.slider(key=key).set_value(value)
+            run(app)
+            assert app.get("plotly_chart") or app.error or app.info or app.warning, (key, end)
+        app.slider(key=key).set_value(default)
+        run(app)
+
+
+def test_the_tour_has_four_to_six_steps_and_a_link_opens_each(lab):
+    app = open_lab(lab.package)
+    run(app.button(key=f"{lab.prefix}_tour_start").click())
+    captions = []
+    while any(button.key == "tour_next" for button in app.button):
+        assert not app.error
+        captions.append((app.title[0].value, plain(app.main.markdown[0])))
+        run(app.button(key="tour_next").click())
+    assert 4 <= len(set(captions)) == len(captions) <= 6
+    for number, caption in enumerate(captions, 1):
+        linked = open_lab(lab.package, **{f"{lab.prefix}_tour": number})
+        assert (linked.title[0].value, plain(linked.main.markdown[0])) == caption
+
+
+def test_a_cold_link_shows_the_main_figure_and_the_report_opens_offline(lab, visitor, tmp_path):
+    page = visitor.open(f"/{lab.address}")
+    figure = page.locator(".js-plotly-plot").first
+    figure.wait_for()
+    box = figure.bounding_box()
+    assert box["y"] + box["height"] <= 900
+    answer = visitor.answer()
+
+    visitor.click("Share")
+    report = tmp_path / "report.html"
+    report.write_bytes(visitor.download(f"{lab.prefix}_report"))
+    page.goto(report.as_uri())
+    page.locator(".js-plotly-plot .main-svg").first.wait_for()
+    assert page.locator(".answer").inner_text() == answer
+    assert lab.citation in page.inner_text("body")
