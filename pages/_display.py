@@ -15,7 +15,7 @@ from livepapers.text import csv_bytes, markdown_text
 
 
 def show_chart(chart: Chart, key: str, **selection: Any) -> Any:
-    """A titled figure with its downloads. `selection` (`on_select`, ...) goes to `st.plotly_chart`."""
+    """A titled figure with its downloads. `selection` (`on_select`, ...) goes to the chart."""
     with st.container(gap=None):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.markdown(f"**{markdown_text(chart.title)}**", width="stretch")

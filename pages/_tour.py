@@ -48,13 +48,13 @@ class Tour(Generic[S]):
 
     def follow_link(self) -> None:
         """On arrival by link, set the step's controls, except those that the link itself sets."""
-        if self.number and st.session_state.get(self._applied_key) != self.number:
-            if st.query_params.get(self._complete_key) != str(self.number):
-                controls = self._steps[self.number - 1].controls
-                linked = {k: st.session_state[k] for k in st.query_params if k in st.session_state}
-                reset(self._lab.prefix)
-                assign({k: v for k, v in controls.items() if k not in st.query_params} | linked)
-                st.query_params[self._complete_key] = str(self.number)
+        arriving = self.number and st.session_state.get(self._applied_key) != self.number
+        if arriving and st.query_params.get(self._complete_key) != str(self.number):
+            controls = self._steps[self.number - 1].controls
+            linked = {k: st.session_state[k] for k in st.query_params if k in st.session_state}
+            reset(self._lab.prefix)
+            assign({k: v for k, v in controls.items() if k not in st.query_params} | linked)
+            st.query_params[self._complete_key] = str(self.number)
         st.session_state[self._applied_key] = self.number
 
     def go(self, number: int) -> None:

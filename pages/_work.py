@@ -53,7 +53,7 @@ def background(
 
 
 def finished(key: str, token: Hashable) -> Any:
-    """The result of the job with this key and token if it has succeeded, else None. Draws nothing."""
+    """The result of this job if it has succeeded, else None. Draws nothing."""
     job = _current(key, token)
     if job is None or job.cancelled or not job.wait():
         return None

@@ -1,4 +1,4 @@
-"""What every figure shares: colours, layout, and the title, alt text and numbers that go with it."""
+"""What every figure shares: colours, layout, and its title, alt text and numbers."""
 
 import html
 import re

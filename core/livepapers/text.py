@@ -25,7 +25,7 @@ def chart_text(text: object) -> str:
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
-    """CSV that Excel opens as UTF-8, with a quote before any text that it would run as a formula."""
+    """CSV that Excel opens as UTF-8, with a quote before text that it would run as a formula."""
 
     def defuse(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and re.match(_FORMULA_START, cell) else cell

@@ -19,8 +19,8 @@ from torch.nn import functional
 from livepapers import hub
 from livepapers.devices import Runner
 from livepapers.errors import InputError, check_range, quote
+from livepapers.kernels import linear
 from livepapers.progress import Progress, silent
-from livepapers.proteins.kernels import linear
 from livepapers.proteins.windows import plan_windows
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ def tokenize(sequence: str) -> Tensor:
 
 
 class Esm:
-    """One ESM-2 model. Layer N means the output of block N, as `hidden_states[N]` in transformers."""
+    """One ESM-2 model. Layer N is the output of block N: `hidden_states[N]` in transformers."""
 
     def __init__(self, name: str, device: str | None = None, progress: Progress = silent) -> None:
         folder = hub.fetch_model(name, progress)

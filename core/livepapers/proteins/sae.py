@@ -14,7 +14,7 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from livepapers.proteins.kernels import linear, top_k
+from livepapers.kernels import linear, top_k
 
 Scaling = Literal["standardise", "sqrt_width", "none"]
 

@@ -20,9 +20,9 @@ from torch.nn import functional
 
 from livepapers.errors import InputError, check_range
 from livepapers.files import write_atomically
+from livepapers.kernels import linear, top_k
 from livepapers.progress import Progress, portion, silent
 from livepapers.proteins.esm import Esm
-from livepapers.proteins.kernels import linear, top_k
 from livepapers.proteins.sae import Sae, standardise
 from livepapers.proteins.workfolder import claim_folder
 

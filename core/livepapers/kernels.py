@@ -1,4 +1,4 @@
-"""The two operations that dominate the lab's CPU profile, in their fastest exact forms."""
+"""The two operations that dominate a model's CPU profile, in their fastest exact forms."""
 
 import numpy as np
 import torch
@@ -23,7 +23,7 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor, *, gelu: bool = False) -> Te
     padded = functional.pad(rows, (0, 0, 0, spare)) if spare else rows
     fused = ("gelu", [], "none") if gelu else ("none", [], "")
     product: Tensor = torch.ops.mkldnn._linear_pointwise(padded, weight, bias, *fused)
-    return product[: len(rows)].reshape(*x.shape[:-1], -1)
+    return product[: len(rows)].reshape(*x.shape[:-1], len(weight))
 
 
 def top_k(scores: Tensor, k: int) -> tuple[Tensor, Tensor]:
