@@ -15,7 +15,7 @@ FILE_TYPES = ("csv", "tsv", "txt", "xlsx", "parquet", "gz")
 def read_table(
     source: files.Source, name: str | None = None, *, max_rows: int | None = MAX_ROWS
 ) -> Table:
-    """Read a path or an upload. `name` is what messages call it; `max_rows=None` lifts the limit."""
+    """Read a path or an upload. `name` is what messages call it; `max_rows=None` is no limit."""
     name = files.source_name(source, name)
     content = files.read_bytes(source, name)
     if content.startswith(b"PAR1") and b"\0" in content[:1000]:

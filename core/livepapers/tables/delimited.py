@@ -116,7 +116,7 @@ def _split_regular(
         for batch in pyarrow.csv.open_csv(
             content,
             pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 23, use_threads=False),
-            pyarrow.csv.ParseOptions(separator, ignore_empty_lines=False),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
         ):
             for chunks, cells in zip(grid, batch.columns, strict=True):
