@@ -140,6 +140,13 @@ def fetch_page(
     return reply
 
 
+def forget(url: str) -> None:
+    """Drop the saved reply to a GET, once it is known to be out of date."""
+    if path := _cache_path(url, None):
+        with suppress(OSError):
+            path.unlink()
+
+
 def _is_valid(reply: Reply, validate: Validator | None) -> bool:
     try:
         return validate is None or validate(reply.content) is not False
@@ -240,7 +247,7 @@ class _Request:
             when = f"in {after:,.0f} seconds" if after > MAX_RETRY_AFTER_SECONDS else "later"
             raise _TryAgain(f"{state} (HTTP {status}). Try again {when}", after)
         if status != 200:
-            raise InputError(f"{self.service} refused the request (HTTP {status}).")
+            raise InputError(f"{self.service} refused the request (HTTP {status}){_why(response)}.")
 
     def _read(self, response: requests.Response) -> bytes:
         length = response.headers.get("Content-Length", "")
@@ -258,6 +265,14 @@ class _Request:
 class _Session(requests.Session):
     def get_redirect_target(self, resp: requests.Response) -> None:
         """None, since requests would otherwise read a redirect's body, however long it is."""
+
+
+def _why(response: requests.Response) -> str:
+    """The reason that a JSON error reply gives, to end a message with."""
+    with suppress(*_GARBLED):
+        body = json.loads(response.raw.read(4096, decode_content=True))
+        return f": {quote(' '.join(body.get('messages') or [body['message']]), 200)}"
+    return ""
 
 
 def _retry_after(header: str) -> float:
