@@ -1,0 +1,89 @@
+"""Panels side by side, and the axes that several figures share."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from livepapers.charts import BLUE, GREY, ORANGE, new_figure
+from livepapers.parity.settings import Settings
+from livepapers.parity.strings import Floats
+
+Axis = dict[str, Any]
+
+
+def axis(title: str, **more: Any) -> Axis:
+    return {"title": {"text": title, "standoff": 6}, "automargin": True, **more}
+
+
+def step_axis(settings: Settings) -> Axis:
+    span = [0, math.log10(max(2, settings.steps)) + 0.03]
+    return axis("Training step", type="log", range=span, dtick=1, tickformat=",", hoverformat=",")
+
+
+def percent_axis(title: str) -> Axis:
+    return axis(title, range=[0, 1.04], tickformat=".0%", hoverformat=".1%")
+
+
+def length_axis(longest: int, title: str = "String length") -> Axis:
+    return axis(title, dtick=1 if longest <= 12 else None)
+
+
+def panels(axes: Sequence[tuple[Axis, Axis]], height: int, gap: float = 0.1) -> go.Figure:
+    """A row of equal panels. `make_subplots` would take longer than the training does."""
+    width = (1 - gap * (len(axes) - 1)) / len(axes)
+    figure = new_figure("", "", height)
+    for panel, (across, up) in enumerate(axes):
+        names, left = on(panel), panel * (width + gap)
+        suffix = names["xaxis"][1:]
+        domain = [left, min(1, left + width)]
+        figure.layout[f"xaxis{suffix}"] = across | {"domain": domain, "anchor": names["yaxis"]}
+        figure.layout[f"yaxis{suffix}"] = up | {"anchor": names["xaxis"]}
+    return figure
+
+
+def on(panel: int) -> dict[str, str]:
+    """Arguments that put a trace on a panel, counted from 0."""
+    suffix = str(panel + 1) if panel else ""
+    return {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
+
+
+def line(name: str, x: Any, y: Any, colour: str, panel: int = 0, **style: Any) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": name,
+        "x": x,
+        "y": y,
+        "line": {"color": colour, "width": 2.5, **style},
+        **on(panel),
+    }
+
+
+def mark_phases(figure: go.Figure, settings: Settings, panel_count: int = 1) -> None:
+    """A labelled line at t0 on the first panels, which have a step axis."""
+    if not 1 <= settings.t0 < settings.steps:
+        return
+    shapes, notes = [], []
+    for panel in range(panel_count):
+        place = {"xref": on(panel)["xaxis"], "yref": "paper"}
+        ends = {"x0": settings.t0, "x1": settings.t0, "y0": 0, "y1": 1}
+        shapes.append({"type": "line", "line": {"color": GREY, "width": 1}, **place, **ends})
+        notes.append(
+            {
+                "text": " phase 2 →",
+                "x": math.log10(settings.t0),
+                "y": 1,
+                "xanchor": "left",
+                "yanchor": "top",
+                "showarrow": False,
+                "font": {"size": 11, "color": GREY},
+                **place,
+            }
+        )
+    figure.layout.shapes, figure.layout.annotations = shapes, notes
+
+
+def sign_colours(values: Floats) -> list[str]:
+    return [ORANGE if value > 0 else BLUE for value in values]
