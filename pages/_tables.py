@@ -31,8 +31,14 @@ def pick_columns(
         column = table.find(name, *aliases)
         found[name] = None if column in found.values() else column
     required = [name for name in wanted if name not in optional]
-    if any(found[name] is None for name in required):
+    unknown = [name for name, column in found.items() if column is None]
+    if missing := [name for name in unknown if name in required]:
+        st.markdown(markdown_text(f"Choose the column for: {', '.join(map(_words, missing))}."))
         found = _ask(table, found, key, optional)
+    elif unknown and set(table.columns) - set(found.values()):
+        # A spare column may be the optional one under a name that we do not know.
+        with st.expander(markdown_text(f"No column found for: {', '.join(map(_words, unknown))}")):
+            found = _ask(table, found, key, optional)
     chosen = {name: column for name, column in found.items() if column is not None}
     if len(set(chosen.values())) < len(chosen):
         show_error("One column is chosen twice. Choose a different column for each.")
@@ -48,8 +54,6 @@ def pick_columns(
 def _ask(
     table: Table, found: Mapping[str, str | None], key: str, optional: Collection[str]
 ) -> dict[str, str | None]:
-    missing = [name for name, column in found.items() if column is None and name not in optional]
-    st.markdown(markdown_text(f"Choose the column for: {', '.join(map(_words, missing))}."))
     # Choices belong to one set of headers, so another file starts afresh.
     layout = hashlib.sha256(repr(table.columns).encode()).hexdigest()[:8]
     chosen = {}

@@ -1,6 +1,7 @@
 """What the readers and converters of a table's cells share."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ Cells = Any
 """A column as a pyarrow array."""
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
+Value = TypeVar("Value", bound=np.generic)
 
 TEXT = pa.large_string()
 _BLANK_WORDS = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null", "-", "–", "—")
@@ -39,6 +41,16 @@ def blanks(cells: Cells) -> Mask:
 def refuse_first(wrong: Mask, problem: str) -> None:
     if wrong.any():
         raise BadCell(int(wrong.argmax()), problem)
+
+
+def convert_distinct(text: Cells, convert: Callable[[Cells], NDArray[Value]]) -> NDArray[Value]:
+    """`convert(text)`, doing the work once for each distinct spelling."""
+    spellings = text.dictionary_encode()
+    which: NDArray[np.int32] = spellings.indices.to_numpy()
+    try:
+        return convert(spellings.dictionary)[which]
+    except BadCell as bad:
+        raise BadCell(int((which == bad.index).argmax()), bad.problem) from None
 
 
 def as_text(cells: Cells) -> Cells:

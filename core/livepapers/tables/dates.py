@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from livepapers.tables.cells import BadCell, Cells, blanks, mask, refuse_first
+from livepapers.tables.cells import BadCell, Cells, blanks, convert_distinct, mask, refuse_first
 
 Dates = NDArray[np.datetime64]
 NOT_A_DATE = "it must be a date, such as 2024-03-31"
@@ -19,17 +19,19 @@ _MONTHS = (
     *("august", "september", "october", "november", "december"),
 )
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? *")
-_DAY_AND_TIME = (
-    r"^(?P<day>.*?)(?:(?:t|,? +(?:at )?)(?P<clock>\d\d?:\d\d(?::\d\d)?)(?:[.,](?P<fraction>\d+))?"
-    r" *(?P<suffix>[^\d].*)?)?$"
+_TIME_STARTS = "(?i)(t|,?[ \u00a0]+(at )?)[0-9][0-9]?:"
+_TIME = re.compile(
+    r"(t|,? ?(at )?)(?P<hour>\d\d?):(?P<minute>[0-5]\d)"
+    r"(:(?P<second>[0-5]\d)([.,](?P<fraction>\d+))?)?"
+    r" ?((?P<half>[ap])\.?m\.?)? ?(z|utc|gmt)?"
+    r" ?((?P<sign>[-+])(?P<zone_hours>[01]\d):?(?P<zone_minutes>[0-5]\d)?)?"
 )
-_SUFFIX = re.compile(r"(?:([ap])\.?m\.?)? *(?:z|utc|gmt)? *(?:([-+])([01]\d):?([0-5]\d)?)?")
+_LONGEST = 100
 _ORDERS = ("dmy", "mdy", "ymd")
 
 
 def looks_like_date(cell: str) -> bool:
-    found = re.match(_DAY_AND_TIME, cell.lower()) if len(cell) < 60 else None
-    return bool(found and _readings(found["day"]))
+    return len(cell) <= _LONGEST and bool(_readings(re.split(_TIME_STARTS, cell.lower())[0]))
 
 
 def parse_dates(text: Cells) -> Dates:
@@ -38,55 +40,59 @@ def parse_dates(text: Cells) -> Dates:
         with suppress(pa.ArrowInvalid):
             text[:1].cast(pa.timestamp("us", zone))  # a failing cast is slow on a long column
             return _to_numpy(text.cast(pa.timestamp("us", zone)))
-    spellings = pc.if_else(blanks(text), "", text).dictionary_encode()
-    which = spellings.indices.to_numpy()
-    try:
-        values: Dates = _parse_distinct(spellings.dictionary)[which]
-    except BadCell as bad:
-        raise BadCell(int((which == bad.index).argmax()), bad.problem) from None
-    return values
+    return convert_distinct(pc.if_else(blanks(text), "", text), _parse_spelled)
 
 
 def _to_numpy(stamps: Cells) -> Dates:
     return np.array(stamps.to_numpy(zero_copy_only=False), dtype="datetime64[us]")
 
 
-def _parse_distinct(text: Cells) -> Dates:
-    text = pc.replace_substring_regex(pc.utf8_lower(text), "[\\s\u00a0\u202f]+", " ")
-    parts = pc.extract_regex(text, _DAY_AND_TIME)
-    # A long column has few distinct days and times of day, so each is parsed once.
-    days = parts.field("day").dictionary_encode()
-    day_of = days.indices.to_numpy()
-    try:
-        values: Dates = _resolve(days.dictionary.to_pylist())[day_of]
-    except BadCell as bad:
-        raise BadCell(int((day_of == bad.index).argmax()), bad.problem) from None
-    bar = pa.scalar("|", text.type)
-    times = pc.binary_join_element_wise(parts.field("clock"), parts.field("suffix"), bar)
-    times = times.dictionary_encode()
-    seconds = np.array([_seconds(time) for time in times.dictionary.to_pylist()])
-    seconds = seconds[times.indices.to_numpy()]
-    refuse_first(np.isnan(seconds), "its time must look like 14:30, 2:30 PM or 14:30:00+01:00")
-    refuse_first(np.isnat(values) & mask(pc.not_equal(text, "")), NOT_A_DATE)
-    fraction = pc.utf8_rpad(pc.utf8_slice_codeunits(parts.field("fraction"), 0, 6), 6, "0")
-    micros = seconds.astype(np.int64) * 1_000_000 + fraction.cast(pa.int64()).to_numpy()
-    values += micros.astype("timedelta64[us]")
+def _parse_spelled(text: Cells) -> Dates:
+    refuse_first(mask(pc.greater(pc.binary_length(text), _LONGEST)), NOT_A_DATE)
+    # Cut before the time of day: a long column has few distinct days, and few distinct times.
+    ends = pc.find_substring_regex(text, _TIME_STARTS).to_numpy()
+    days, times = _cut(text, ends)
+    values = convert_distinct(days, lambda distinct: _resolve(_tidy(distinct)))
+    refuse_first(np.isnat(values) & (ends >= 0), NOT_A_DATE)
+    values += convert_distinct(times, _times_of_day)
     return values
 
 
-def _seconds(time: str) -> float:
-    """Seconds after midnight UTC of "clock|suffix", or NaN."""
-    clock, _, suffix = time.partition("|")
-    if not clock:
-        return 0.0
-    hour, minute, second = (int(part) for part in f"{clock}:0".split(":")[:3])
-    found = _SUFFIX.fullmatch(suffix)
-    if not found or hour > (12 if found[1] else 23) or minute > 59 or second > 59:
+def _cut(text: Cells, ends: NDArray[np.int64]) -> tuple[Cells, Cells]:
+    """Each cell's bytes before and from its position in `ends`, where -1 means its end."""
+    days, times, raw = (
+        text,
+        pa.repeat(pa.scalar("", text.type), len(text)),
+        text.cast("large_binary"),
+    )
+    for end in np.unique(ends[ends >= 0]).tolist():
+        days = pc.if_else(ends == end, pc.binary_slice(raw, 0, end).view(text.type), days)
+        times = pc.if_else(ends == end, pc.binary_slice(raw, end, _LONGEST).view(text.type), times)
+    return days, times
+
+
+def _tidy(text: Cells) -> list[str]:
+    return [" ".join(cell.lower().split()) for cell in text.to_pylist()]
+
+
+def _times_of_day(text: Cells) -> NDArray[np.timedelta64]:
+    micros = np.array([_microseconds(time) for time in _tidy(text)])
+    refuse_first(np.isnan(micros), "its time must look like 14:30, 2:30 PM or 14:30:00+01:00")
+    return micros.astype(np.int64).astype("timedelta64[us]")
+
+
+def _microseconds(time: str) -> float:
+    """After midnight UTC, or NaN if this is no time of day."""
+    if not (found := _TIME.fullmatch(time)):
+        return np.nan if time else 0.0
+    hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))
+    if hour > (12 if found["half"] else 23):
         return np.nan
-    if found[1]:
-        hour = hour % 12 + 12 * (found[1] == "p")
-    zone = int(found[3] or 0) * 60 + int(found[4] or 0)
-    return (hour * 60 + minute - (-zone if found[2] == "-" else zone)) * 60.0 + second
+    if found["half"]:
+        hour = hour % 12 + 12 * (found["half"] == "p")
+    zone = int(found["zone_hours"] or 0) * 60 + int(found["zone_minutes"] or 0)
+    minutes = hour * 60 + minute - (-zone if found["sign"] == "-" else zone)
+    return (minutes * 60 + second) * 1e6 + int((found["fraction"] or "")[:6].ljust(6, "0"))
 
 
 def _resolve(days: list[str]) -> Dates:

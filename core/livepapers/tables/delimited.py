@@ -19,28 +19,32 @@ from livepapers.tables.table import Column, Table, check_size
 # In order of preference: commas and bars turn up inside cells more often than tabs do.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _ONE_COLUMN = "\x1f"  # a separator that no text holds
-_BATCH_ROWS = 20_000
+_BATCH_ROWS = 500  # more would wake the garbage collector, which then takes most of the time
+_MAX_LINES = 10_000_000
+_LONG_LINE = 600_000
 _MAX_PADDED_CELLS = 100_000_000
 
 
 def read_delimited(text: str, name: str, max_rows: int | None) -> Table:
     if re.match(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|\[\s*\{|\{\s*\")", text[:200], re.I):
         raise InputError(f"{name} is not a table. Save it as CSV, TSV, xlsx or Parquet.")
+    if max_rows is not None and text.count("\n") > max(max_rows, _MAX_LINES):
+        check_size(name, max_rows + 1, 0, max_rows)  # empty rows take memory too
+    if not re.search(r"[^\s,;|]", text):
+        raise InputError(f"{name} is empty.")
     first_row = 1
+    if fence := re.match(r"```\w*\n", text):  # pasted from a chat or from Markdown
+        text, first_row = text[fence.end() :].rstrip().removesuffix("```"), 2
     if declared := re.match(r'"?sep=([^\w"\n])"?[^\w\n]*\n', text, re.I):
-        text, first_row = text[declared.end() :], 2
-    head = [line[:500_000] for line in itertools.islice(_lines(text), 2 * MARGIN_ROWS)]
+        text, first_row = text[declared.end() :], first_row + 1
+    head = [line[:_LONG_LINE] for line in itertools.islice(_lines(text), 2 * MARGIN_ROWS)]
     separator = declared[1] if declared else _find_separator(head)
     description = f"Text separated by {_SEPARATORS.get(separator, repr(separator))}"
     if separator == _ONE_COLUMN:
         description = "Text in one column"
         if _is_spaced(head):
-            text = re.sub(r"(?m)^[# ]+| +$", "", text)
-            text, separator, description = (
-                re.sub(" +", "\t", text),
-                "\t",
-                "Text separated by spaces",
-            )
+            text = re.sub(r"(?m)^[#\t]+|\t$", "", re.sub(" +", "\t", text))
+            separator, description = "\t", "Text separated by spaces"
     grid = _split_regular(text, separator, head, name, max_rows)
     if grid is None:
         grid = _split_ragged(_records(text, separator, name, first_row), name, max_rows)
@@ -59,7 +63,7 @@ def _lines(text: str) -> Iterator[str]:
 
 def _widths(lines: list[str], separator: str) -> list[int]:
     """How many cells each record has. Records with nothing in them are left out."""
-    quoted = rf'(^|{re.escape(separator)}) *"[^"]*(?:""[^"]*)*"'
+    quoted = rf'(^|[,;|\t{re.escape(separator)}]) *"[^"]*(?:""[^"]*)*"'
     text = "".join(lines)
     bare = re.sub(quoted, r"\1x", text, flags=re.M) if '"' in text else text
     return [line.count(separator) + 1 for line in bare.split("\n") if line.strip(f" \t{separator}")]
@@ -135,6 +139,8 @@ def _records(text: str, separator: str, name: str, first_row: int) -> Iterator[l
 
     def feed() -> Iterator[str]:
         for line in itertools.chain(_lines(text), ["\n"]):
+            if len(line) > _LONG_LINE:
+                check_size(name, 0, line.count(separator), None)
             consumed.append(line)
             yield line
 

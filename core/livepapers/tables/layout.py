@@ -1,5 +1,6 @@
 """Finding the table in a grid of cells: its header, its rows, and what merely surrounds it."""
 
+import re
 import statistics
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ from livepapers.tables.table import Column, Table, assemble, check_size, keep_ro
 MARGIN_ROWS = 60
 """How far down the header is looked for, and how far up a footer."""
 _SAMPLED_COLUMNS = 50
+_UNIT = r"\(.+\)|\[.+\]|[%$€£]|:?-+:?"
 _TOTAL = r"(?i)^((grand |sub-?)?totals?|sum):?$"
 
 
@@ -58,6 +60,10 @@ def find_table(
     if _is_header(rows[start:]):
         headers = [column.cells[top[start]].as_py() for column in grid]
         keep[top[start]] = False
+        if _is_units(rows[start + 1 :]):
+            skip(np.arange(len(keep)) == top[start + 1], "units")
+        if 2 * sum(map(is_value, rows[start])) >= sum(map(bool, rows[start])):
+            notices.append(f"Row {top[start] + first_row} holds numbers but is read as the header.")
         skip(_repeats_of(headers, grid, keep), "a repeat of the header")
     else:
         notices.append("There is no header row, so the columns are numbered.")
@@ -84,8 +90,7 @@ def _first_table_row(rows: Sequence[Sequence[str]], positions: Sequence[int]) ->
     widths = [sum(map(bool, row)) for row in rows]
     after_gap = [i > 0 and positions[i] > positions[i - 1] + 1 for i in range(len(rows))]
     if sum(width > 1 for width in widths) < min(2, len(rows)) and widths[0] == 1 == widths[-1]:
-        first_value = next((i for i, row in enumerate(rows) if any(map(is_value, row))), 0)
-        return first_value - 1 if any(after_gap[:first_value]) else 0
+        return _first_single_cell([max(row) for row in rows], after_gap)
     typical = statistics.median_low([width for width in widths if width > 1] or [1])
 
     def is_wide(i: int) -> bool:
@@ -105,6 +110,26 @@ def _first_table_row(rows: Sequence[Sequence[str]], positions: Sequence[int]) ->
         if (fuller and (set_apart or heads_values)) or (labelled and (set_apart or heads_values)):
             return later
     return start
+
+
+def _first_single_cell(cells: Sequence[str], after_gap: Sequence[bool]) -> int:
+    """In one column a title is as wide as the header, so only its style and a gap tell."""
+    first_value = next((i for i, cell in enumerate(cells) if is_value(cell)), 0)
+    for gap in (i for i, set_apart in enumerate(after_gap[:8]) if set_apart):
+        above_values = gap == first_value - 1
+        phrase_then_word = " " in cells[0] and re.fullmatch("[A-Z]?[a-z_]{1,20}", cells[gap])
+        if above_values or (phrase_then_word and not first_value and sum(after_gap) == 1):
+            return gap
+    return next((i for i, cell in enumerate(cells) if not cell.startswith("# ")), 0)
+
+
+def _is_units(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first of these rows holds only units, such as (kg) or %, above values."""
+    if len(rows) < 2 or sum(map(bool, rows[0])) < min(2, len(rows[0])):
+        return False
+    return all(
+        re.fullmatch(_UNIT, cell) and not is_value(cell) for cell in rows[0] if cell
+    ) and all(is_value(below) for cell, below in zip(*rows[:2], strict=True) if cell)
 
 
 def _is_header(rows: Sequence[Sequence[str]]) -> bool:

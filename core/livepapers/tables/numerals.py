@@ -8,13 +8,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from livepapers.tables.cells import Cells, Floats, Mask, blanks, mask, matching, refuse_first
+from livepapers.tables.cells import (
+    Cells,
+    Floats,
+    Mask,
+    blanks,
+    convert_distinct,
+    mask,
+    matching,
+    refuse_first,
+)
 
 _GAPS = " \u00a0\u2009\u202f'’"
 _CURRENCY = "[$€£¥]"
 # Each rewrite runs only on a column that holds its trigger.
 _REWRITES = (
     ("[−–‐‑]", "[−–‐‑]", "-"),
+    (r"\d-$", r"^([^-+]+)-$", r"-\1"),
     (r"\(", r"^\(([^-+]+)\)$", r"-\1"),
     (_CURRENCY, f"^([-+]?){_CURRENCY}[{_GAPS}]?|[{_GAPS}]?{_CURRENCY}$", r"\1"),
 )
@@ -40,6 +50,7 @@ class Marks:
 
     point: bool | None = True
     comma: bool | None = None
+    comma_separated: bool = False
 
 
 def _bare(cell: str) -> str:
@@ -59,33 +70,47 @@ def infer_marks(sample: Iterable[str], delimiter: str) -> tuple[Marks, list[str]
     points, commas = bool(with_point - with_comma), bool(with_comma - with_point)
     if points and not commas:
         grouped = any("," in cell for cell in with_point)
-        return Marks(True, False), ["Commas in numbers separate thousands."] * grouped
+        doubtful = delimiter == ";" and any(re.match(_UNDECIDED, cell) for cell in cells)
+        notice = "In numbers, a point is read as the decimal mark and a comma as marking thousands."
+        return Marks(True, False), [notice] * (grouped or doubtful)
     if commas and not points:
         point = {";": False, ",": True}.get(delimiter)
-        return Marks(point, True), ["Numbers have decimal commas."]
-    return Marks(None if delimiter == ";" else True, None), []
+        return Marks(point, True), ["In numbers, a comma is read as the decimal mark."]
+    return Marks(None if delimiter == ";" else True, None, delimiter == ","), []
 
 
 def percent_signs(text: Cells) -> Mask:
-    return mask(pc.ends_with(text, "%"))
+    return mask(pc.or_(pc.ends_with(text, "%"), pc.ends_with(text, "％")))
 
 
 def parse_numbers(text: Cells, marks: Marks) -> Floats:
     """Finite numbers, with NaN for blanks."""
     try:
+        _cast(text[:100])  # a failing cast is slow on a long column
         values = _cast(text)
-        if np.isfinite(values).all() and (marks.point or not matching(text, _UNDECIDED).any()):
+        if np.isfinite(values).all() and (marks.point or not _any_undecided(text)):
             return values
     except pa.ArrowInvalid:
         pass
+    return convert_distinct(text, lambda spellings: _parse_spelled(spellings, marks))
+
+
+def _any_undecided(text: Cells) -> bool:
+    return bool(matching(text.filter(pc.match_substring(text, ".")), _UNDECIDED).any())
+
+
+def _parse_spelled(text: Cells, marks: Marks) -> Floats:
     blank, percent = blanks(text), percent_signs(text)
     truth = pc.utf8_lower(text) if text[0].as_py().lower() in {"true", "false"} else None
     if truth is not None and (matching(truth, "^(true|false)$") | blank).all():
         return np.where(blank, np.nan, mask(pc.equal(truth, "true")))
+    if not mask(pc.string_is_ascii(text)).all() and matching(text, "[０-９]").any():
+        for wide, narrow in zip("０１２３４５６７８９．，－＋", "0123456789.,-+", strict=True):
+            text = pc.replace_substring(text, wide, narrow)
     if percent.any():
         text = pc.utf8_rtrim_whitespace(pc.if_else(percent, _without_last(text), text))
     text = pc.if_else(blank, None, text)
-    if matching(text, r"[^\d.,eE+\-]").any():
+    if matching(text, r"[^\d.,eE+\-]|-$").any():
         for trigger, pattern, replacement in _REWRITES:
             if matching(text, trigger).any():
                 text = pc.replace_substring_regex(text, pattern, replacement)
@@ -115,6 +140,8 @@ def _with_decimal_points(text: Cells, blank: Mask, marks: Marks) -> Cells:
         doubtful = undecided & mask(pc.match_substring(text, mark))
         if points or commas:
             is_decimal = None if points and commas else bool(points) == (mark == ".")
+        elif mark == "," and marks.comma_separated and _counts_thousands(text, doubtful):
+            is_decimal = False
         if is_decimal is None:
             refuse_first(
                 doubtful,
@@ -128,6 +155,12 @@ def _with_decimal_points(text: Cells, blank: Mask, marks: Marks) -> Cells:
     if matching(text, f"[,{_GAPS}]").any():
         text = pc.replace_substring_regex(text, f"[,{_GAPS}]", "")
     return text
+
+
+def _counts_thousands(text: Cells, doubtful: Mask) -> bool:
+    """A format that pads 1.2 to 1,200 would pad 950 too, so beside 950 that comma groups."""
+    padded = doubtful & mask(pc.ends_with(text, "0"))
+    return bool(padded.any() and matching(text, r"^[-+]?\d{1,3}$").any())
 
 
 def _cast(text: Cells) -> Floats:

@@ -44,7 +44,7 @@ class Column:
     stored: Floats | None = None
     """Among text cells, the numbers that were stored as numbers. NaN elsewhere."""
 
-    @cached_property
+    @property
     def text(self) -> Cells:
         return as_text(self.cells)
 
@@ -107,7 +107,7 @@ class Table:
         new = {self._name(old): name for old, name in mapping.items()}
         taken = {_header_key(name) for name in new.values()}
         names = [
-            new.get(old, f"{old} (unused)" if _header_key(old) in taken else old)
+            new.get(old, f"{old} (unused)" if self._keys(old) & taken else old)
             for old in self._columns
         ]
         return replace(self, _columns=dict(zip(unique(names), self._columns.values(), strict=True)))
@@ -177,11 +177,16 @@ class Table:
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
-        for name, column in self._columns.items():
-            index.setdefault(_header_key(name), []).append(name)
-            if re.fullmatch(re.escape(column.header) + r" \(\d+\)", name):  # a repeated header
-                index.setdefault(_header_key(column.header), []).append(name)
+        for name in self._columns:
+            for key in self._keys(name):
+                index.setdefault(key, []).append(name)
         return index
+
+    def _keys(self, name: str) -> set[str]:
+        """What a column answers to. The second "p", shown as "p (2)", is a "p" too."""
+        header = self._columns[name].header
+        repeated = re.sub(r" \(\d+\)$", "", name) == header
+        return {_header_key(name), _header_key(header if repeated else name)}
 
     def _name(self, column: str) -> str:
         return column if column in self._columns else self.column(column)
@@ -255,7 +260,10 @@ def from_columns(name: str, columns: Sequence[Column], description: str) -> Tabl
 
 def keep_rows(column: Column, keep: Mask) -> Column:
     stored = None if column.stored is None else column.stored[keep]
-    return Column(column.header, column.cells.filter(keep), stored)
+    first, count = int(keep.argmax()), int(np.count_nonzero(keep))
+    unbroken = keep[first : first + count].all()  # then a slice saves a copy of the table
+    cells = column.cells.slice(first, count) if unbroken else column.cells.filter(keep)
+    return Column(column.header, cells, stored)
 
 
 def unique(names: Sequence[str]) -> list[str]:

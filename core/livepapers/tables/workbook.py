@@ -19,7 +19,7 @@ from livepapers.tables.table import Column, Table, check_size
 
 _ABOUT = re.compile(r"notes?|read ?me|about|cover|info(rmation)?|instructions|contents", re.I)
 _LARGE_SHEET_BYTES = 20_000_000
-_MAX_CELLS = 20_000_000
+_MAX_CELLS = 5_000_000
 
 
 def read_workbook(content: bytes, name: str, max_rows: int | None) -> Table:
@@ -85,7 +85,7 @@ def _read_sheet(sheet: Any, name: str, max_rows: int | None) -> list[Column]:
         filled += 1
         width = max(len(text), cells[-1][0] + 1)
         check_size(name, filled - 2 * MARGIN_ROWS, width, max_rows)
-        if width * position > _MAX_CELLS:
+        if max_rows is not None and width * position > _MAX_CELLS:
             raise InputError(f"{name} has more than {_MAX_CELLS:,} cells. Save it as CSV.")
         text += [[] for _ in range(width - len(text))]
         stored += [[] for _ in range(width - len(stored))]
