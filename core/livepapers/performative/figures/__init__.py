@@ -1,0 +1,1 @@
+"""The figures of the lab. They show percentages and points, never the centred coding."""
