@@ -78,8 +78,10 @@ SAME_TABLE = {
     "title": "Forecasts, spring\n\n" + CLEAN,
     "padded title": "Forecasts,,\nExported by,Ann,\n,,\n" + CLEAN,
     "comments": "# made today, by hand\n" + CLEAN + "# the end\n",
+    "commented header": "# " + CLEAN,
     "offset": ",,,\n" + "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "units": CLEAN.replace("share\n", "share\n(UTC),,[kg]\n"),
+    "one unit": CLEAN.replace("share\n", "share\n,,$\n"),
     "total and source": CLEAN + "Total,,1250.75\n\nSource: our own\n",
     "repeated header": CLEAN.replace("0.5\n", "0.5\nday,bits,share\n"),
     "fenced": f"```csv\n{CLEAN}```\n",
@@ -141,6 +143,7 @@ def test_our_own_exports_read_back():
         ("Spring report\n\nx\n1\n2\n", ["1", "2"]),
         ("Spring report\n\nx\nAnn\nBo\n", ["Ann", "Bo"]),
         ("# Source: us\nx\nAnn\n", ["Ann"]),
+        ("x\n-\n1\n", ["-", "1"]),
         ("x\n\nAnn\nBo\n", ["Ann", "Bo"]),
     ],
 )

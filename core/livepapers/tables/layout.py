@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from livepapers.errors import InputError, quote
 from livepapers.tables.cells import Mask, mask, matching
@@ -125,7 +126,7 @@ def _first_single_cell(cells: Sequence[str], after_gap: Sequence[bool]) -> int:
 
 def _is_units(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first of these rows holds only units, such as (kg) or %, above values."""
-    if len(rows) < 2 or sum(map(bool, rows[0])) < min(2, len(rows[0])):
+    if len(rows) < 2 or "".join(rows[0]) == "-":  # a lone dash is a missing value
         return False
     return all(
         re.fullmatch(_UNIT, cell) and not is_value(cell) for cell in rows[0] if cell
@@ -150,9 +151,10 @@ def _repeats_of(headers: Sequence[str | None], grid: Sequence[Column], keep: Mas
     return same
 
 
-def _footer(grid: Sequence[Column], counts: np.ndarray, keep: Mask) -> Mask:
+def _footer(grid: Sequence[Column], counts: NDArray[np.int32], keep: Mask) -> Mask:
     """Totals, and notes set off by an empty row, at the very end."""
-    footer, notes = np.zeros_like(keep), []
+    footer = np.zeros_like(keep)
+    notes: list[int] = []
     rows = np.flatnonzero(keep)
     for row in rows[1:][: -MARGIN_ROWS - 1 : -1]:
         label = grid[0].cells[row : row + 1]
@@ -168,7 +170,7 @@ def _footer(grid: Sequence[Column], counts: np.ndarray, keep: Mask) -> Mask:
 
 
 def _name_columns(
-    name: str, body: Sequence[Column], headers: Sequence[str | None], rows: np.ndarray
+    name: str, body: Sequence[Column], headers: Sequence[str | None], rows: NDArray[np.int64]
 ) -> list[Column]:
     columns: list[Column] = []
     for header, column in zip(headers, body, strict=True):

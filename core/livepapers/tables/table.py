@@ -33,7 +33,7 @@ def check_size(name: str, rows: int, columns: int, max_rows: int | None) -> None
 
 
 def _header_key(header: str) -> str:
-    return re.sub(r"[\s_\-\u200b]+", "", unicodedata.normalize("NFKC", header).casefold())
+    return re.sub(r"^#(?=.)|[\s_\-\u200b]+", "", unicodedata.normalize("NFKC", header).casefold())
 
 
 @dataclass(frozen=True, eq=False)
