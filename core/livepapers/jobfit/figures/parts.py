@@ -1,0 +1,50 @@
+"""What the lab's figures share."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+
+from livepapers.charts import BLUE, GREEN, GREY, ORANGE
+from livepapers.jobfit.wording import shortened
+from livepapers.text import chart_text
+
+HUMAN, AI, TEAM = BLUE, ORANGE, GREEN
+ALONE, TOGETHER = "Human alone", "Together"
+SUCCESS_AXIS = {"tickformat": ".0%", "range": [-0.03, 1.03]}
+
+
+def label(text: str, limit: int = 32) -> str:
+    return chart_text(shortened(text, limit))
+
+
+def row_axis(labels: list[str]) -> dict[str, Any]:
+    """Rows by position, first on top. Category axes would merge labels that are cut alike."""
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
+        "range": [len(labels) - 0.4, -0.6],
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def guide(figure: go.Figure, x: float, text: str, *, y: float = 1.0) -> None:
+    """A labelled vertical line. `add_vline` does the same at ten times the cost."""
+    line = {"color": GREY, "dash": "dash", "width": 1.5}
+    figure.add_shape(type="line", x0=x, x1=x, y0=0, y1=1, yref="paper", line=line)
+    figure.add_annotation(
+        x=x, y=y, yref="paper", text=text, showarrow=False, xanchor="left", yanchor="top", xshift=3
+    )
+
+
+def marker(x: float, y: float, name: str, colour: str) -> go.Scatter:
+    """Where the current scenario is."""
+    return go.Scatter(
+        x=[x],
+        y=[y],
+        name=name,
+        mode="markers",
+        marker={"size": 13, "color": colour, "line": {"color": "white", "width": 2}},
+        cliponaxis=False,
+        hovertemplate="%{x:.3f}, %{y:.3f}",
+    )

@@ -1,0 +1,188 @@
+"""The spread of job errors, who does which subskill, and the task-skill graph."""
+
+import textwrap
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from livepapers.charts import GREY, PURPLE, Chart, new_figure, translucent
+from livepapers.jobfit.figures.parts import AI, HUMAN, TEAM, guide, label, row_axis
+from livepapers.jobfit.noise import Array
+from livepapers.jobfit.occupations import chain
+from livepapers.jobfit.probability import SOBOL, Distribution
+from livepapers.jobfit.roles import Role
+from livepapers.jobfit.scenario import Scenario, assess, assignments
+from livepapers.jobfit.wording import percent
+from livepapers.text import chart_text
+
+MOST_SKILLS, MOST_TASKS = 28, 40  # as many as can be labelled; the downloads hold them all
+
+
+def _density(errors: Distribution) -> tuple[Array, Array] | None:
+    """None for an error that does not vary."""
+    low, high = errors.bulk
+    if high - low < 1e-6:
+        return None
+    edges = np.linspace(low, high, 33 if errors.method == SOBOL else 81)
+    density = np.maximum(np.diff(errors.cdf(edges)), 0) / np.diff(edges)
+    return np.r_[low, (edges[1:] + edges[:-1]) / 2, high], np.r_[0, density, 0]
+
+
+def error_chart(scenario: Scenario) -> Chart:
+    result, tau = assess(scenario), scenario.tau
+    series = [
+        ("Human", result.human, HUMAN),
+        ("AI", result.ai, AI),
+        ("Together", result.team, TEAM),
+    ]
+    curves = [_density(outcome.errors) for _, outcome, _ in series]
+    peak = max((curve[1].max() for curve in curves if curve), default=1.0)
+    figure = new_figure("Job error (lower is better)", "Density of attempts", 440)
+    rows = []
+    for (name, outcome, colour), curve in zip(series, curves, strict=True):
+        x, y = curve or (np.full(2, outcome.errors.mean), np.array([0, peak]))
+        rows.append(pd.DataFrame({"series": name, "job error": x, "density": y}))
+        figure.add_scatter(
+            x=x.astype(np.float32),
+            y=y.astype(np.float32),
+            name=name,
+            mode="lines",
+            line={"color": colour, "width": 2.5},
+            fill="tozeroy",
+            fillcolor=translucent(colour, 0.14),
+            hovertemplate="Error %{x:.3f}<br>Density %{y:.2f}",
+        )
+    ends = [tau, *(end for _, outcome, _ in series for end in outcome.errors.bulk)]
+    margin = 0.04 * np.ptp(ends) + 0.005
+    left, right = min(ends) - margin, max(*ends, tau + 0.25 * np.ptp(ends)) + margin
+    shade = {"fillcolor": translucent(GREY, 0.12), "line_width": 0, "layer": "below"}
+    figure.add_shape(type="rect", x0=tau, x1=right, y0=0, y1=1, yref="paper", **shade)
+    guide(figure, tau, f"Fails above {tau:.3g}")
+    figure.update_layout(xaxis_range=[left, right], yaxis_range=[0, 1.1 * peak])
+    alt = "Distributions of job error. Below the threshold: " + ", ".join(
+        f"{name} {percent(outcome.success)}" for name, outcome, _ in series
+    )
+    return Chart("Job error against the threshold", alt, figure, pd.concat(rows))
+
+
+def _heaviest(weights: list[float], most: int) -> list[int]:
+    return sorted(sorted(range(len(weights)), key=lambda index: -weights[index])[:most])
+
+
+def assignment_chart(scenario: Scenario) -> Chart:
+    table, skills = assignments(scenario), scenario.role.skills
+    difficulty = table["Difficulty"].to_numpy().reshape(2, -1)
+    by_ai = (table["Done by"] == "AI").to_numpy().reshape(2, -1)
+    kept = _heaviest([skill.weight for skill in skills], MOST_SKILLS)
+    shown = sorted(kept, key=lambda j: -difficulty[1, j])
+    figure = new_figure("← Deciding · difficulty · Doing →", "", 440)
+    for name, colour, mine in (("Human", HUMAN, ~by_ai), ("AI", AI, by_ai)):
+        level, row = np.nonzero(mine[:, shown])
+        size = difficulty[:, shown][level, row]
+        figure.add_bar(
+            x=(np.maximum(size, 0.006) * (2 * level - 1)).round(4),  # a sliver shows who has a 0
+            y=row,
+            base=0.003 * (2 * level - 1),
+            customdata=size.round(4),
+            orientation="h",
+            name=name,
+            marker_color=colour,
+            showlegend=True,
+            hovertemplate="%{y}<br>Difficulty %{customdata:.2f}",
+        )
+    ticks = np.arange(-5, 6) / 5
+    figure.update_layout(
+        barmode="overlay",
+        bargap=0.25,
+        xaxis={"tickvals": ticks, "ticktext": [f"{abs(tick):g}" for tick in ticks], "tickangle": 0},
+        yaxis=row_axis([label(skills[j].name, 30) for j in shown]) | {"tickfont": {"size": 11}},
+    )
+    title = "Who does which subskill"
+    title += f" (the top {len(shown)} skills)" if len(shown) < len(skills) else ""
+    alt = f"Subskills by difficulty. The AI does {by_ai.sum()} of {by_ai.size}."
+    return Chart(title, alt, figure, table)
+
+
+def link_table(role: Role) -> pd.DataFrame:
+    skills = {skill.name: skill for skill in role.skills}
+    rows = [(t.name, name, chain(t, skills[name])) for t in role.tasks for name in t.skills]
+    return pd.DataFrame(rows, columns=["Task", "Skill", "Linked through"])
+
+
+def graph_chart(role: Role) -> Chart:
+    tasks = _heaviest([task.weight for task in role.tasks], MOST_TASKS)
+    skills = _heaviest([skill.weight for skill in role.skills], MOST_TASKS)
+    all_links = role.links()
+    links = np.array([[j in all_links[i] for j in skills] for i in tasks])
+    task_y, skill_y = _untangled(links)
+    figure = new_figure("", "", int(np.clip(22 * max(links.shape) + 70, 300, 950)))
+    ease = np.linspace(0, 1, 9)
+    bend = np.r_[ease**2 * (3 - 2 * ease), np.nan]
+    starts, ends = (
+        y[index, None] for y, index in zip((task_y, skill_y), np.nonzero(links), strict=True)
+    )
+    figure.add_scatter(
+        x=np.tile(np.r_[ease, np.nan], len(starts)).astype(np.float32),
+        y=(starts + (ends - starts) * bend).ravel().astype(np.float32),
+        mode="lines",
+        line={"color": translucent(GREY, 0.4), "width": 1, "shape": "spline"},
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    task_notes = [
+        f"{_wrapped(t.name)}<br>Weight {t.weight:.3g} · reach {t.reach:.0%}<br>"
+        f"{_wrapped('Needs: ' + ', '.join(t.skills))}"
+        for t in (role.tasks[i] for i in tasks)
+    ]
+    skill_notes = [
+        f"{_wrapped(s.name)}<br>Level {s.level:.2f} · decision share {s.decision_share:.2f} · "
+        f"weight {s.weight:.3g}"
+        for s in (role.skills[j] for j in skills)
+    ]
+    sides = (
+        ("Task", 0, task_y, [role.tasks[i] for i in tasks], task_notes, GREY, "left"),
+        ("Skill", 1, skill_y, [role.skills[j] for j in skills], skill_notes, PURPLE, "right"),
+    )
+    for name, x, y, items, notes, colour, side in sides:
+        weights = np.array([item.weight for item in items])  # type: ignore[attr-defined]
+        nodes = go.Scatter(
+            x=[x] * len(y),
+            y=y,
+            name=f"{name}, sized by weight",
+            mode="markers+text",
+            text=[label(item.name, 52) for item in items],  # type: ignore[attr-defined]
+            textposition=f"middle {side}",
+            marker={"size": 6 + 8 * weights / weights.max(), "color": colour, "opacity": 1},
+            hovertext=notes,
+            hoverinfo="text",
+        )
+        figure.add_trace(nodes)
+    figure.update_layout(
+        xaxis={"visible": False, "range": [-1.05, 1.65]},
+        yaxis={"visible": False, "range": [1.02, -0.02]},
+    )
+    whole = links.shape == (len(role.tasks), len(role.skills))
+    title = "Which task needs which skill" + ("" if whole else f" (the top {MOST_TASKS} by weight)")
+    alt = f"A graph that links {len(tasks)} tasks to {len(skills)} skills."
+    pairs = [(task.name, name) for task in role.tasks for name in task.skills]
+    return Chart(title, alt, figure, pd.DataFrame(pairs, columns=["Task", "Skill"]))
+
+
+def _wrapped(text: str) -> str:
+    return "<br>".join(map(chart_text, textwrap.wrap(text, 70, max_lines=5)))
+
+
+def _untangled(links: np.ndarray) -> tuple[Array, Array]:
+    """Heights from 0 to 1 that put each node near its neighbours, with unlinked ones last."""
+
+    def spaced(edges: np.ndarray, others: Array) -> Array:
+        counts = edges.sum(axis=1)
+        centres = np.where(counts > 0, edges @ others / np.maximum(counts, 1), 2)
+        return np.asarray((centres.argsort(kind="stable").argsort() + 0.5) / len(centres))
+
+    skill_y = np.linspace(0, 1, links.shape[1])
+    for _ in range(4):
+        task_y = spaced(links, skill_y)
+        skill_y = spaced(links.T, task_y)
+    return task_y, skill_y

@@ -1,0 +1,1 @@
+"""The job-fit lab's sidebar, tabs and tour."""

@@ -1,0 +1,222 @@
+"""The sidebar, and the sliders that sit on the tabs they serve."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from livepapers import jobfit
+from livepapers.jobfit import Scenario
+from livepapers.jobfit.occupations import SKETCH_DIFFICULTY, Release, shipped_titles
+from livepapers.jobfit.role_tables import at
+from livepapers.jobfit.roles import Role
+from livepapers.jobfit.scenario import RANGES
+from livepapers.jobfit.workers import LEVELS, Profile
+from pages._controls import assign, choice, presets, slider, toggle
+from pages._display import show_notice
+from pages.jobfit_views.settings import DEFAULT, IN_TABS, PRESETS
+from pages.jobfit_views.visit import OWN, ROLE_KEY, Visit, current_visit
+
+EXAMPLES = {
+    "programmer": "Programmers (case study)",
+    "programmer_preset": "Programmers (preset shares)",
+    "ladder": "Ladder (a test job)",
+}
+SHAPES = {"linear": "Linear", "constant": "Constant", "polynomial": "Polynomial"}
+NOISES = {"truncated_normal": "Truncated normal", "uniform": "Uniform"}
+_WHO = {"human": "Human", "ai": "AI"}
+_POOLING = {"weighted": "Weighted average", "avg": "Average", "max": "Worst"}
+_LEVEL_HELP = {"decision": "working out what to do", "action": "carrying it out"}
+_DEFAULTS: dict[str, Any] = dict(next(iter(PRESETS.values())))
+_SLIDERS = {
+    "tau": ("Error allowed, τ", 0.005, "An attempt succeeds if the job's error is at most this."),
+    "trust": (
+        "Trust in the AI, t",
+        0.01,
+        "The AI's believed ability over its true one. Above 1 it gets work that it does worse.",
+    ),
+    "background": (
+        "Background weight, ε",
+        0.05,
+        "How much a task's average counts the skills that it does not list.",
+    ),
+    "dependence": (
+        "Dependence of errors, p",
+        0.05,
+        "The chance that a subskill follows the attempt's shared luck. 0 is independence.",
+    ),
+    "theta": ("Edge of the cliff, θ", 0.01, "The cliff runs from success θ to success 1 − θ."),
+    "gap": (
+        "Ability gap",
+        0.005,
+        "How far weaker and stronger workers are below and above the sidebar's human.",
+    ),
+    "target": ("Target success", 0.01, "The success probability to plan for."),
+    "baseline": (
+        "Baseline success",
+        0.05,
+        "Each role gets the threshold at which the sidebar's human, alone, succeeds this often.",
+    ),
+}
+
+
+def _setting(name: str, **more: Any) -> float:
+    (label, step, help), (_, low, high) = _SLIDERS[name], RANGES[name]
+    default: float = getattr(DEFAULT, name)
+    shown = "%.3f" if step < 0.01 else "%.2f"
+    return slider(label, f"job_{name}", low, high, default, step, help=help, format=shown, **more)
+
+
+def tab_slider(scenario: Scenario, name: str) -> Scenario:
+    """Draw the slider of a setting in IN_TABS, and return the scenario with its value."""
+    value = _setting(name, width=320)
+    changed: dict[str, Any] = {name: value}
+    return scenario if value == getattr(scenario, name) else replace(scenario, **changed)
+
+
+def controls() -> Scenario:
+    visit = current_visit()
+    assign(visit.pending)
+    visit.pending = {}
+    with presets("job_preset", PRESETS, help="Scenarios of ours. None is the paper's values."):
+        picked, release = _pick_role(visit)
+        under_role = st.container()
+        for who, name in _WHO.items():
+            for level in LEVELS:
+                key = f"job_{who}_{level}"
+                help = (
+                    f"Skill at {_LEVEL_HELP[level]}, from 0 to 1. It is a in a linear profile, "
+                    "c in a constant one, and β/(1 + β) in a polynomial."
+                )
+                slider(f"{name} {level} ability", key, 0.0, 1.0, _DEFAULTS[key], 0.01, help=help)
+        settings: dict[str, Any] = {"tau": _setting("tau")}
+        with st.expander("Working together"):
+            settings |= _teamwork()
+        for who, title in (("human", "The human's profiles"), ("ai", "The AI's profiles")):
+            with st.expander(title):
+                for level in LEVELS:
+                    _profile_controls(who, level)
+        with st.expander("How errors add up"):
+            settings |= _aggregation()
+        rated = (
+            picked in EXAMPLES or picked.startswith(OWN) or (release and picked in release.roles)
+        )
+        difficulty = st.session_state.get("job_difficulty", SKETCH_DIFFICULTY)
+        if not rated:
+            with under_role:
+                difficulty = _sketch_difficulty()
+    for name in IN_TABS:
+        settings[name] = st.session_state.get(f"job_{name}", getattr(DEFAULT, name))
+    human, ai = (jobfit.Worker(*(_profile(who, level) for level in LEVELS)) for who in _WHO)
+    return Scenario(
+        _role(picked, visit, release, difficulty),
+        human,
+        ai,
+        sketch_difficulty=difficulty,
+        own_roles=tuple(visit.roles.values()),
+        roster=visit.roster,
+        **settings,
+    )
+
+
+def _pick_role(visit: Visit) -> tuple[str, Release | None]:
+    asked = st.session_state.get(ROLE_KEY, st.query_params.get(ROLE_KEY, "programmer"))
+    options = {**EXAMPLES, **{OWN + name: f"Yours: {name}" for name in visit.roles}}
+    # Reading a downloaded release takes a second or two, which the examples should not wait for.
+    release = None if asked in options or asked in options.values() else visit.release
+    options |= shipped_titles()
+    if release:
+        options |= {code: role.name for code, role in release.roles.items() if code not in options}
+    if asked not in options and asked not in options.values() and ROLE_KEY not in st.session_state:
+        show_notice("The link names a role that is not loaded here. Open its saved scenario.")
+    help = "Type to search 923 occupations. Your own roles appear here too."
+    return choice("Role", ROLE_KEY, options, help=help), release
+
+
+def _role(picked: str, visit: Visit, release: Release | None, difficulty: float) -> Role:
+    if picked in EXAMPLES:
+        return jobfit.example_role(picked)
+    if picked.startswith(OWN):
+        return visit.roles[picked.removeprefix(OWN)]
+    return jobfit.occupation(picked, release, difficulty=difficulty)
+
+
+def _sketch_difficulty() -> float:
+    help = (
+        "A sketch has no skill ratings, so every skill gets this difficulty. It is an assumption."
+    )
+    return slider(
+        "Assumed difficulty", "job_difficulty", 0.0, 1.0, SKETCH_DIFFICULTY, 0.01, help=help
+    )
+
+
+def _teamwork() -> dict[str, Any]:
+    merge = choice(
+        "Sharing the work",
+        "job_merge",
+        {"subskill": "By subskill", "level": "By level"},
+        help="By subskill, each goes to whoever seems abler. By level, the human decides and "
+        "the AI acts.",
+    )
+    trust = _setting("trust", disabled=merge == "level")
+    reach_help = (
+        "Physical work stays with the human. Without this, an AI looks best at easy manual jobs."
+    )
+    reach = toggle("Limit the AI by reach", "job_reach", True, help=reach_help)
+    return {"merge": merge, "trust": trust, "limit_reach": reach}
+
+
+def _profile_controls(who: str, level: str) -> None:
+    key, name = f"job_{who}_{level}", level.capitalize()
+    shape_help = "How ability falls with difficulty s: c − (1 − a)·s, not at all, or as 1 − s^β."
+    shape = choice(
+        f"{name} curve", f"{key}_shape", SHAPES, _DEFAULTS[f"{key}_shape"], help=shape_help
+    )
+    if shape == "linear":
+        start_help = "Where the line starts. Ability and this must add up to at least 1."
+        slider(
+            f"{name} on the easiest work, c", f"{key}_start", 0.0, 1.0, 1.0, 0.01, help=start_help
+        )
+    noise_help = "Both keep ability within 0 to 1. Uniform noise shrinks near either end."
+    choice(f"{name} noise", f"{key}_noise", NOISES, help=noise_help)
+    sigma = partial(
+        slider, help="How much ability varies from one attempt to the next.", format="%.3f"
+    )
+    sigma(f"{name} noise level, σ", f"{key}_sigma", 0.0, 1.0, _DEFAULTS[f"{key}_sigma"], 0.005)
+
+
+def _profile(who: str, level: str) -> Profile:
+    key, state = f"job_{who}_{level}", st.session_state
+    kind = jobfit.Uniform if state[f"{key}_noise"] == "uniform" else jobfit.TruncatedNormal
+    ability, noise = state[key], kind(state[f"{key}_sigma"])
+    if state[f"{key}_shape"] == "linear":
+        with at(f"{_WHO[who]} {level} profile"):
+            return jobfit.Linear(ability, c=state[f"{key}_start"], noise=noise)
+    if state[f"{key}_shape"] == "constant":
+        return jobfit.Constant(ability, noise)
+    return jobfit.Polynomial(1, noise).with_ability(ability)
+
+
+def _aggregation() -> dict[str, Any]:
+    split = choice(
+        "Splitting a skill",
+        "job_split",
+        {"conserving": "Conserving", "mirrored": "Mirrored"},
+        help="A skill of level s and decision share λ has decision difficulty λ·s. Its action "
+        "difficulty is (1 − λ)·s if conserving, or 1 − (1 − λ)·s if mirrored.",
+    )
+    h = choice(
+        "A skill's two errors, h",
+        "job_h",
+        {"auto": "Follow the split", "sum": "Sum", "avg": "Average", "max": "Worst"},
+        help="The conserving split goes with the sum, and the mirrored one with the average.",
+    )
+    g = choice(
+        "A task's skills, g", "job_g", _POOLING, help="How skill errors make a task's error."
+    )
+    f = choice(
+        "The job's tasks, f", "job_f", _POOLING, help="How task errors make the job's error."
+    )
+    numbers = {name: _setting(name) for name in ("background", "dependence")}
+    return {"split": split, "h": None if h == "auto" else h, "g": g, "f": f, **numbers}
