@@ -97,38 +97,34 @@ def fetch(
     progress: Progress = silent,
 ) -> bytes:
     """GET `url`, or POST `data` to it. `service` is the name that messages use."""
-    return fetch_page(
-        url,
-        service=service,
-        data=data,
-        content_type=content_type,
-        cache=cache,
-        validate=validate,
-        max_bytes=max_bytes,
-        progress=progress,
-    ).content
+    request = _Request(url, service, data, content_type, max_bytes)
+    return _obtain(request, cache, validate, progress).content
 
 
 def fetch_page(
     url: str,
     *,
     service: str,
-    data: bytes | None = None,
-    content_type: str = "text/plain",
     cache: bool = True,
     validate: Validator | None = None,
-    max_bytes: int = MAX_BYTES,
     progress: Progress = silent,
 ) -> Reply:
-    """Like `fetch`, with the address of the next page."""
-    path = _cache_path(url, data) if cache else None
+    """GET one page of a longer list, with the address of the next."""
+    return _obtain(_Request(url, service), cache, validate, progress)
+
+
+def _obtain(
+    request: "_Request", cache: bool, validate: Validator | None, progress: Progress
+) -> Reply:
+    service, max_bytes = request.service, request.max_bytes
+    path = _cache_path(request.url, request.data) if cache else None
     saved = _load(path) if path else None
     if saved and not (len(saved[0].content) <= max_bytes and _is_valid(saved[0], validate)):
         saved = None
     if saved and saved[1] < CACHE_DAYS:
         return saved[0]
     try:
-        reply = _Request(url, service, data, content_type, max_bytes).send(progress)
+        reply = request.send(progress)
     except _TryAgain as failure:
         if saved:  # an old copy serves when the service cannot be reached
             return saved[0]
@@ -158,9 +154,9 @@ def _is_valid(reply: Reply, validate: Validator | None) -> bool:
 class _Request:
     url: str
     service: str
-    data: bytes | None
-    content_type: str
-    max_bytes: int
+    data: bytes | None = None
+    content_type: str = ""
+    max_bytes: int = MAX_BYTES
     share: float = 0.0
     abandoned: bool = False
 
