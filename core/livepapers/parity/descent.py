@@ -66,8 +66,20 @@ class Descent:
         self._switches = sorted({0, *t0s.tolist()})
         self._work = len(lams) * step_work(settings, examples)
         self._careful = False
+        self._stationary = not settings.start_scale and self._zero_is_stationary()
+
+    def _zero_is_stationary(self) -> bool:
+        """Whether the first gradient vanishes. If so, only rounding noise could move the run."""
+        self.engine.set_rates(1.0, np.zeros(len(self._lams)))
+        saved = self._save()
+        self.engine.advance(1, careful=False)
+        gradient = np.abs(self.engine.models().u).max()
+        self._restore(saved)
+        return bool(gradient < TIE)
 
     def advance_to(self, target: int) -> None:
+        if self._stationary:
+            self.step = target
         while self.step < target:
             if self._switches and self.step == self._switches[0]:
                 self._switches.pop(0)
@@ -93,11 +105,17 @@ class Descent:
         """Try the fast way, with no maximum taken before exp. None if that had to be undone."""
         if self._careful:
             return self.engine.advance(count, careful=True)
-        saved = [array.copy() for array in self.engine.state]
+        saved = self._save()
         margins = self.engine.advance(count, careful=False)
         if self.engine.largest_logit() < _SAFE_LOGIT:
             return margins
-        for array, before in zip(self.engine.state, saved, strict=True):
-            array[...] = before
+        self._restore(saved)
         self._careful = True
         return None
+
+    def _save(self) -> list[Floats]:
+        return [array.copy() for array in self.engine.state]
+
+    def _restore(self, saved: list[Floats]) -> None:
+        for array, before in zip(self.engine.state, saved, strict=True):
+            array[...] = before

@@ -32,6 +32,11 @@ class Sweep:
     norm_at_t0: Floats  # ‖W at t0‖
 
 
+def is_quick(settings: Settings) -> bool:
+    """Whether the default grid takes about a second or less."""
+    return len(LAMS) * len(T0S) * settings.steps * step_work(settings, split(settings)[0]) < 1.5e8
+
+
 def sweep(
     settings: Settings,
     lams: Sequence[float] = LAMS,

@@ -54,7 +54,8 @@ def split(settings: Settings) -> tuple[Examples, Examples]:
         # Seeded by the input's length, so that an input is held out with all of its thoughts.
         generator = np.random.default_rng([settings.seed, _free_letters(settings, group.length), 1])
         order = generator.permutation(len(group.labels))
-        count = int(settings.held_out * len(order))
+        # Single letters always train: for even pairs they give the only first gradient.
+        count = int(settings.held_out * len(order)) if group.length > 1 else 0
         training.append(group.subset(np.sort(order[count:])))
         if count:
             held_out.append(group.subset(np.sort(order[:count])))

@@ -1,9 +1,15 @@
 """Results in plain sentences."""
 
+import numpy as np
+
 from livepapers.parity.languages import LabelledStrings
 from livepapers.parity.learnability import Verdict
+from livepapers.parity.margin import MaxMargin
+from livepapers.parity.model import TIE
 from livepapers.parity.settings import Settings
-from livepapers.parity.tasks import COMPLETE_UP_TO, SAMPLE_PER_LENGTH, is_sampled
+from livepapers.parity.strings import Tokens, decode
+from livepapers.parity.tasks import COMPLETE_UP_TO, SAMPLE_PER_LENGTH, is_sampled, labels_for
+from livepapers.parity.thoughts import Chain
 from livepapers.parity.training import Run
 
 
@@ -43,12 +49,12 @@ def answer(run: Run) -> str:
     if run.held_out:
         rest = (
             f"and {percent(run.held_out.accuracy[-1])} of those held out, where always giving "
-            f"the commoner answer scores {percent(run.held_out.baseline)}"
+            f"the more common answer scores {percent(run.held_out.baseline)}"
         )
     elif run.solved_at is not None:
         rest = f"and its loss falls from {run.loss[0]:.3g} to {run.loss[-1]:.2g}"
     else:
-        rest = f"where always giving the commoner answer scores {percent(run.training.baseline)}"
+        rest = f"where always giving the more common answer scores {percent(run.training.baseline)}"
     return f"{asked}, the model {result}, {rest}."
 
 
@@ -65,9 +71,67 @@ def _count(run: Run) -> str:
     return f"{count:,}"
 
 
-def caveats(settings: Settings) -> list[str]:
+def string_story(run: Run, tokens: Tokens, step: int) -> str:
+    """How the model at `step` reaches its answer for one string."""
+    model, settings = run.model(step), run.settings
+    attention, output = model.attention(tokens[None])[0], model.outputs(tokens[None])[0]
+    label = labels_for(settings, tokens[None])[0]
+    leaders = np.flatnonzero(attention > attention.max() - 1e-9)
+    looks = f"gives position {leaders[0] + 1} the most attention, {attention.max():.0%}"
+    if len(leaders) > 1:
+        looks = f"has no favourite: {len(leaders)} positions get {attention.max():.0%} each"
+    if abs(output) <= TIE:
+        outcome = "The votes add up to zero, a tie, which counts as wrong."
+    else:
+        judged = "which is right" if label * output > 0 else "which is wrong"
+        outcome = (
+            f"The votes add up to T = {output:+.3g}, so it says {'yes' if output > 0 else 'no'}, "
+            f"{judged if label else 'for a string that your table does not list'}."
+        )
+    if settings.task == "parity_cot":
+        position = settings.compared_position(len(tokens))
+        outcome += f" At this length its job is to say whether letter {position} matches the last."
+    return f"Reading {decode(tokens)} at step {step:,}, the model {looks}. {outcome}"
+
+
+def chain_story(chain: Chain, shown: int) -> str:
+    """What the first `shown` thoughts amount to."""
+    thoughts, correct = chain.thoughts[:shown], chain.correct_thoughts[:shown]
+    wrong = sum(written != right for written, right in zip(thoughts, correct, strict=True))
+    text = f"For {chain.string} it writes {thoughts}"
+    if shown < len(chain.thoughts):
+        text += (
+            f" so far. Thought {shown} should say whether the last letter and the first {shown} "
+            f"hold an even (a) or odd (b) number of b's: {correct[-1]}."
+        )
+    else:
+        said, truth = ("even" if even else "odd" for even in (chain.says_even, chain.is_even))
+        text += (
+            f". The last thought, {thoughts[-1]}, means that the number of b's is {said}. "
+            f"It is {chain.string.count('b')}, so that is {'right' if said == truth else 'wrong'}."
+        )
+    if chain.flipped and chain.flipped <= shown:
+        text += f" With thought {chain.flipped} flipped, {wrong} of {shown} thoughts are wrong."
+    return text
+
+
+def margin_story(run: Run, step: int, best: MaxMargin | None) -> str:
+    index = run.index(step)
+    right = f"It gets {percent(run.accuracy[index])} right."
+    if best is None:
+        return f"At step {step:,} the model's yes and no points have no gap between them. {right}"
+    text = f"At step {step:,} a gap of {1 / best.norm:.2g} on each side separates yes from no"
+    if run.u[index].any():
+        angle = np.degrees(np.arccos(min(1.0, best.cosine(run.u[index]))))
+        text += f", and the model's boundary is {angle:.0f}° from the one with the widest margin"
+    return f"{text}. {right}"
+
+
+def caveats(run: Run) -> list[str]:
     """Where a run's strings are not simply all of them."""
-    found = []
+    settings, found = run.settings, []
+    if settings.held_out and not run.held_out:
+        found.append("No length has enough strings to hold out this share, so all are trained on.")
     if not settings.collapsible and is_sampled(settings):
         found.append(
             f"Past {COMPLETE_UP_TO} letters there are too many strings to list, so this run uses "
@@ -85,7 +149,7 @@ def caveats(settings: Settings) -> list[str]:
 def verdict_text(verdict: Verdict) -> str:
     if verdict.impossible_at is not None:
         return (
-            f"This model provably cannot learn it: no weights get every string of length "
+            f"This model provably cannot learn it: no weights get all strings of length "
             f"{verdict.impossible_at} right."
         )
     checked = "the sampled strings of each" if verdict.sampled else "each"

@@ -14,11 +14,11 @@ Axis = dict[str, Any]
 
 
 def axis(title: str, **more: Any) -> Axis:
-    return {"title": {"text": title, "standoff": 6}, "automargin": True, **more}
+    return {"title": {"text": title, "standoff": 14}, "automargin": True, **more}
 
 
 def step_axis(settings: Settings) -> Axis:
-    span = [0, math.log10(max(2, settings.steps)) + 0.03]
+    span = [0, math.log10(max(2, settings.steps)) * 1.02]
     return axis("Training step", type="log", range=span, dtick=1, tickformat=",", hoverformat=",")
 
 
@@ -61,8 +61,10 @@ def line(name: str, x: Any, y: Any, colour: str, panel: int = 0, **style: Any) -
     }
 
 
-def mark_phases(figure: go.Figure, settings: Settings, panel_count: int = 1) -> None:
-    """A labelled line at t0 on the first panels, which have a step axis."""
+def mark_phases(
+    figure: go.Figure, settings: Settings, panel_count: int = 1, *, low: bool = False
+) -> None:
+    """A labelled line at t0 on the first panels, which have a step axis. `low` lowers the label."""
     if not 1 <= settings.t0 < settings.steps:
         return
     shapes, notes = [], []
@@ -74,9 +76,9 @@ def mark_phases(figure: go.Figure, settings: Settings, panel_count: int = 1) -> 
             {
                 "text": " phase 2 →",
                 "x": math.log10(settings.t0),
-                "y": 1,
+                "y": 0 if low else 1,
                 "xanchor": "left",
-                "yanchor": "top",
+                "yanchor": "bottom" if low else "top",
                 "showarrow": False,
                 "font": {"size": 11, "color": GREY},
                 **place,

@@ -26,10 +26,11 @@ def plane(run: Run, step: int, best: MaxMargin | None) -> Chart:
     shown = support | (np.random.default_rng(0).permutation(len(x)) < MOST_POINTS)
 
     x_limit, y_limit = (1.25 * np.abs(values).max() or 1.0 for values in (x, y))
+    y_low = 1.25 * min(y.min(), -0.1 * y_limit)
     title = "Along the max-margin direction u*" if best else "Along the linear layer u"
     across = axis(title, range=[-x_limit, x_limit])
-    up = axis("Along the main direction across it", range=[-y_limit, y_limit], showgrid=False)
-    figure = panels([(across, up | {"zeroline": False})], 400)
+    up = axis("The main direction across it", range=[y_low, y_limit], showgrid=False)
+    figure = panels([(across, up | {"zeroline": False})], 490)
     if best:
         gap = 1 / best.norm
         band = line(
@@ -44,7 +45,7 @@ def plane(run: Run, step: int, best: MaxMargin | None) -> Chart:
     if normal.any():
         along = np.array([-normal[1], normal[0]]) / np.linalg.norm(normal)
         ends = np.outer(along, [-2, 2]) * max(x_limit, y_limit)
-        figure.add_trace(line("The model's boundary", ends[0], ends[1], PURPLE, dash="dash"))
+        figure.add_trace(line("Model's boundary", ends[0], ends[1], PURPLE, dash="dash"))
     size = 11 if len(x) < 60 else 7
     for name, chosen, marker in (
         ("Yes", shown & (labels > 0), {"color": ORANGE, "size": size}),
@@ -87,11 +88,11 @@ def _names(run: Run) -> list[str]:
 
 
 def alignment(run: Run, path: MarginPath) -> Chart:
-    figure = panels([(step_axis(run.settings), axis("Cosine of u and u*"))], 205)
+    figure = panels([(step_axis(run.settings), axis("Cosine with u*"))], 240)
     steps = path.steps[1:]
-    figure.add_trace(line("u* at the end of phase 1", steps, path.cosine_fixed[1:], ORANGE))
+    figure.add_trace(line("u* at t₀", steps, path.cosine_fixed[1:], ORANGE))
     figure.add_trace(line("u* at each step", steps, path.cosine_current[1:], GREEN, dash="dot"))
-    mark_phases(figure, run.settings)
+    mark_phases(figure, run.settings, low=True)
     return Chart(
         "The linear layer turning toward u*",
         "The cosine between the linear layer and the max-margin direction, which is 1 when they "
@@ -102,10 +103,10 @@ def alignment(run: Run, path: MarginPath) -> Chart:
 
 def gap_width(run: Run, path: MarginPath) -> Chart:
     up = axis("Gap 1 / ‖u*‖", type="log", exponentformat="power", nticks=4)
-    figure = panels([(step_axis(run.settings), up)], 155)
+    figure = panels([(step_axis(run.settings), up)], 200)
     figure.add_trace(line("Widest gap", path.steps[1:], path.gap[1:], GREEN))
-    figure.update_layout(showlegend=False, margin_t=6)
-    mark_phases(figure, run.settings)
+    figure.update_layout(showlegend=False)
+    mark_phases(figure, run.settings, low=True)
     return Chart(
         "The gap opening",
         "The widest gap between the attention outputs of yes-strings and no-strings at each step.",

@@ -25,7 +25,7 @@ def breakdown(model: Model, tokens: Tokens) -> Chart:
     few = len(tokens) <= 16
     ticks = {"tickvals": positions, "ticktext": [f"{w}<br>{p}" for p, w in enumerate(string, 1)]}
     across = axis("Letter and position", tickangle=0, **ticks) if few else axis("Position")
-    titles = ("Attention", "× token score", "= vote (they add up to T)")
+    titles = ("Attention", "× token score", "= vote")
     ups = [axis(titles[0], tickformat=".0%", range=[0, 1.1]), axis(titles[1]), axis(titles[2])]
     figure = panels([(across, up) for up in ups], 300, gap=0.08)
     for panel, values in enumerate((attention, scores, votes)):
@@ -41,13 +41,13 @@ def breakdown(model: Model, tokens: Tokens) -> Chart:
             hovertemplate=f"Position %{{x}}: {shown}<extra></extra>",
             **on(panel),
         )
-    figure.update_layout(showlegend=False, margin_t=20)
+    figure.update_layout(showlegend=False)
     for name, values in (("yaxis2", scores), ("yaxis3", votes)):
         room = 0.15 * (np.ptp([0, *values]) or 1)  # for the labels
         figure.layout[name].range = [min(0, *values) - room, max(0, *values) + room]
     numbers = {"letter": list(string), "attention": attention, "token_score": scores, "vote": votes}
     return Chart(
-        "Attention × token score = vote",
+        "Attention × token score = vote, and the votes add up to the answer",
         f"For {string}, position {attention.argmax() + 1} gets the most attention, "
         f"{attention.max():.0%}. The votes add up to {votes.sum():.3g}.",
         figure,
@@ -61,7 +61,7 @@ def history(run: Run, tokens: Tokens, step: int) -> Chart:
     outputs, first = models.outputs(tokens[None])[1:, 0], models.attention(tokens[None])[1:, 0, 0]
     across = step_axis(run.settings)
     attention_axis = axis("Attention on position 1", tickformat=".0%", range=[0, 1.1])
-    figure = panels([(across, axis("Output T (above 0 is yes)")), (across, attention_axis)], 240)
+    figure = panels([(across, axis("Output T")), (across, attention_axis)], 260)
     figure.add_trace(line("Output T", steps, outputs, ORANGE))
     figure.add_trace(line("Attention on position 1", steps, first, GREEN, 1))
     mark_phases(figure, run.settings, 2)
@@ -76,7 +76,7 @@ def history(run: Run, tokens: Tokens, step: int) -> Chart:
             marker=marker,
             **on(panel),
         )
-    figure.update_layout(showlegend=False, margin_t=10)
+    figure.update_layout(showlegend=False)
     return Chart(
         "The same string throughout training",
         f"The output for {decode(tokens)}, and its attention on position 1, at every step.",

@@ -30,7 +30,8 @@ def sweep_maps(result: Sweep, current: Settings) -> Chart:
     across, up = (
         axis(
             title,
-            tickvals=np.arange(len(values)),
+            tickmode="array",
+            tickvals=list(range(len(values))),
             ticktext=[f"{value:g}" for value in values],
             range=[-0.5, len(values) - 0.5],
             fixedrange=True,
@@ -39,7 +40,8 @@ def sweep_maps(result: Sweep, current: Settings) -> Chart:
         )
         for title, values in (("Phase 1 steps t₀", result.t0s), ("Attention scale λ", result.lams))
     )
-    figure = panels([(across, up), (across, up)], 400, gap=0.1)
+    across["title"] = {"text": across["title"]["text"], "standoff": 26}
+    figure = panels([(across, up), (across, up)], 420, gap=0.1)
     here = (table["lambda"] == current.lam) & (table["t0"] == current.t0)
     maps = (("Final loss", result.loss), ("Attention drift in phase 2", result.drift))
     for panel, (title, values) in enumerate(maps):
@@ -63,7 +65,7 @@ def sweep_maps(result: Sweep, current: Settings) -> Chart:
                 "thickness": 10,
                 "outlinewidth": 0,
                 "tickvals": ticks,
-                "ticktext": [f"{round(10**tick, 8):.3g}" for tick in ticks],
+                "ticktext": [f"{float(f'{10**tick:.2g}'):g}" for tick in ticks],
             },
             **on(panel),
         )

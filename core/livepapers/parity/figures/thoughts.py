@@ -79,7 +79,12 @@ def chain_grid(chain: Chain, shown: int) -> Chart:
         ygap=0 if small else 3,
         hoverongaps=False,
         hovertemplate="%{text} at position %{x}: %{z:.0%} of the attention<extra></extra>",
-        colorbar={"title": {"text": "Attention", "side": "right"}, "tickformat": ".0%", "len": 1},
+        colorbar={
+            "title": {"text": "Attention", "side": "right"},
+            "tickformat": ".0%",
+            "thickness": 12,
+            "outlinewidth": 0,
+        },
     )
     numbers = np.arange(1, shown + 1)
     written, correct = (np.array(list(s[:shown])) for s in (chain.thoughts, chain.correct_thoughts))

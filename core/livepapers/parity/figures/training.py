@@ -27,7 +27,7 @@ from livepapers.text import chart_text
 _LOSS_FLOOR = 1e-16  # a loss that has rounded to zero has no place on a log axis
 
 
-def learning_curves(run: Run, pinned: Run | None = None, height: int = 250) -> Chart:
+def learning_curves(run: Run, pinned: Run | None = None, height: int = 285) -> Chart:
     """The loss with its two rate guides, beside the norms of both layers."""
     steps, traces = run.steps[1:], []
     losses = [("Loss", steps, run.loss, ORANGE)]
@@ -78,6 +78,7 @@ def accuracy(run: Run) -> Chart:
             (length_axis(settings.longest), percent_axis("Strings right at the last step")),
         ],
         320,
+        gap=0.14,
     )
     for name, scores, colour in (
         ("Training", run.training, ORANGE),
@@ -94,11 +95,11 @@ def accuracy(run: Run) -> Chart:
                 showlegend=False,
                 **on(1),
             )
-    baseline, name = run.training, "Always the commoner answer"
+    baseline, name = run.training, "Majority baseline"
     ends = [1, max(2, settings.steps)]
     figure.add_trace(line(name, ends, [baseline.baseline] * 2, GREY, width=1.5, dash="dash"))
     figure.add_scatter(
-        name=f"{name}, by length",
+        name="Baseline by length",
         x=baseline.lengths,
         y=baseline.baseline_by_length,
         mode="markers",

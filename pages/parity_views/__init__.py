@@ -1,0 +1,1 @@
+"""The tabs of the parity lab, and what they share."""

@@ -1,0 +1,56 @@
+"""The Training tab: the curves, the player, and a pinned run to compare with."""
+
+import streamlit as st
+
+from livepapers import parity
+from livepapers.parity import words
+from livepapers.parity.exports import weights_archive
+from livepapers.text import markdown_text
+from pages._display import download, download_table
+from pages.parity_views.player import show_player
+from pages.parity_views.scenario import PINNED_KEY, Scenario, current_run
+
+
+def show(scenario: Scenario) -> None:
+    if (run := current_run(scenario)) is None:
+        return
+    pinned = scenario.pinned
+    differs = pinned is not None and pinned.settings != run.settings
+    show_player(run, pinned if differs else None)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Pin this run",
+            key="par_pin",
+            icon=":material/keep:",
+            help="Keep this run on the charts, in purple, while you change the controls.",
+            disabled=pinned is not None and not differs,
+            on_click=st.session_state.update,
+            args=({PINNED_KEY: run},),
+        )
+        if pinned:
+            unpin = ({PINNED_KEY: None},)
+            st.button("Unpin", key="par_unpin", on_click=st.session_state.update, args=unpin)
+        notes = [_pin_note(run, pinned)] if pinned else []
+        if notes := notes + words.caveats(run):
+            st.caption(markdown_text(" ".join(notes)), width="stretch")
+        else:
+            st.space("stretch")
+        show_exports(run, "par_export")
+
+
+def show_exports(run: parity.Run, key: str) -> None:
+    download_table("Curves", lambda: parity.curves(run), "parity-curves", f"{key}_curves")
+    download("Weights", lambda: weights_archive(run), "parity-weights.npz", f"{key}_weights")
+
+
+def _pin_note(run: parity.Run, pinned: parity.Run) -> str:
+    if pinned.settings == run.settings:
+        return "Pinned. Now move a control to compare."
+    now, then = words.assumptions(run.settings), words.assumptions(pinned.settings)
+    changes = "; ".join(
+        f"{name}: {value}" for name, value in then.items() if now.get(name) != value
+    )
+    return (
+        f"The pinned run ({changes or 'other strings'}) ends with a loss of {pinned.loss[-1]:.3g} "
+        f"and {words.percent(pinned.accuracy[-1])} right."
+    )
