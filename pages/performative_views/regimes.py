@@ -24,7 +24,7 @@ _LAYERS: dict[figures.Layer, str] = {"regime": "Regime", "bias": "Bias", "shift"
 
 
 def show(study: Study) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, gap="medium"):
         layer = choice(
             "Colour by",
             "perf_map_layer",
@@ -32,7 +32,7 @@ def show(study: Study) -> None:
             style="segments",
             help=" ".join(f"**{REGIME_NAMES[r]}**: {text}." for r, text in REGIME_MEANINGS.items()),
         )
-        x, y = _axis("Across", "x", "alpha", "y"), _axis("Up", "y", "lam", "x")
+        x, y = _axis("Across", "x", "alpha", "y"), _axis("Up", "y", "pi", "x")
     st.session_state["_perf_axes"] = {"x": x, "y": y}
     left, right = st.columns([3, 2], gap="medium")
     with left:

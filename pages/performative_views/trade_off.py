@@ -52,6 +52,7 @@ def show(study: Study) -> None:
         show_chart(restrained_chart(study, penalised(scenario, measure, weight)), "perf_restrained")
     st.caption(
         f"The chosen weight is {'μ' if measure == 'shift' else 'ν'} = {weight:.4g}. Each point is "
-        "an exact optimum, with loss and impact as discount-weighted means. They are not joined, "
-        "since a sweep can skip parts of the frontier. The penalties are our addition to the paper."
+        "an exact optimum. Loss and impact are discount-weighted over the whole path, so they "
+        "differ from long-run values. Points are not joined, since a sweep can skip parts of the "
+        "frontier. The penalties are our addition."
     )

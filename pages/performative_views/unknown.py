@@ -13,7 +13,12 @@ from pages._controls import choice, number
 from pages._display import show_chart
 from pages._work import background
 
-_QUANTITIES: dict[figures.Quantity, str] = {"loss": "Loss", "bias": "Bias", "shift": "Shift"}
+_QUANTITIES: dict[figures.Quantity, str] = {
+    "extra loss": "Extra loss",
+    "loss": "Loss",
+    "bias": "Bias",
+    "shift": "Shift",
+}
 _SAMPLES = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
@@ -50,7 +55,7 @@ def _show_estimators(study: Study, quantity: figures.Quantity, samples: int) -> 
     )
     left, right = st.columns(2, gap="medium")
     with left:
-        show_chart(figures.estimators_chart(study.scenario, quantity), "perf_estimators")
+        show_chart(figures.estimators_chart(study.scenario, quantity, samples), "perf_estimators")
     with right:
         show_chart(figures.naive_wins_chart(study.scenario, advantage, samples), "perf_naive_wins")
     st.caption(

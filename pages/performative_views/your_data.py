@@ -139,7 +139,7 @@ def _show_fit(log: ForecastLog, name: str, source: Hashable, example: Example | 
     if example is None:
         st.session_state[EVIDENCE_KEY] = evidence
     st.container(key="perf_finding").markdown(f"**{markdown_text(wording.finding(evidence))}**")
-    left, right = st.columns([3, 2], gap="medium")
+    left, right = st.columns(2, gap="medium")
     with left:
         show_chart(fit_chart(fitted), "perf_fit_chart")
     with right:

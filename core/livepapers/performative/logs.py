@@ -187,7 +187,9 @@ def _from_counts(
             "swapped."
         )
     if dated is None:
-        notices.append("No date column was found, so each row is one period, in the file's order.")
+        notices.append(
+            "No column is named 'date' or 'period', so each row is one period, in the file's order."
+        )
         periods = np.arange(1.0, len(trials) + 1)
         return ForecastLog(prediction, trials, successes, periods, tuple(notices))
     stamps = read_stamps(table, dated)

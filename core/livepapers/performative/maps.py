@@ -22,6 +22,7 @@ _SPANS = {
     "gamma": (0.01, 0.99),
 }
 _MAX_ROUNDS = 25
+_TIE = 1e-13
 _BATCH_VALUES = 400_000  # periods times cells at once, which bounds memory at any horizon
 
 
@@ -49,7 +50,7 @@ class WorldMap:
 def world_map(
     scenario: Scenario,
     x: str = "alpha",
-    y: str = "lam",
+    y: str = "pi",
     *,
     exact: bool = False,
     progress: Progress = silent,
@@ -105,14 +106,17 @@ def _solve_together(worlds: Worlds, horizon: int) -> tuple[Array, Array, NDArray
     extreme = np.where(odd & (worlds.alpha < 0), -0.5, 0.5) * ~convex
     for cells, guess in ((np.arange(count), extreme), (np.flatnonzero(~convex), -extreme)):
         pinned = guess[:, cells]  # periods x cells: ±1/2 at a bound, 0 where θ is free
+        reached = np.full((3, count), np.inf)
         for _ in range(_MAX_ROUNDS):
             if not len(cells):
                 break
             scores, found = _follow(worlds.take(cells), pinned)
-            better = scores[0] < best[0, cells] - 1e-13
-            best[:, cells[better]] = scores[:, better]
+            # A tie goes to the later guess: it may correct periods that the discount hides.
+            kept = scores[0] < reached[0, cells] + _TIE
+            reached[:, cells[kept]] = scores[:, kept]
             changed = (found != pinned).any(axis=0)
             cells, pinned = cells[changed], found[:, changed]
+        best = np.where(reached[0] < best[0] - _TIE, reached, best)
         unsettled[cells] = True
     # Where the start and the natural rate pull opposite ways, when to switch sides is a search.
     torn = ~convex & (worlds.alpha > 0) & (worlds.p0 * worlds.pi < 0)

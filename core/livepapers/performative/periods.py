@@ -83,7 +83,7 @@ def require_even(stamps: Stamps, place: Callable[[int], str]) -> None:
 def _span(step: Any) -> str:
     if not isinstance(step, np.timedelta64):
         return f"{step:.12g}"
-    seconds = step / np.timedelta64(1, "s")
+    seconds = float(step / np.timedelta64(1, "s"))
     units = (("day", 86_400), ("hour", 3_600), ("minute", 60))
     unit, size = next((pair for pair in units if seconds >= pair[1]), ("second", 1))
     return f"{seconds / size:.4g} {unit}{'s' * (seconds != size)}"

@@ -72,7 +72,7 @@ def sentence_case(text: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def span(study: Study) -> str:
@@ -171,9 +171,15 @@ def bargain(curve: TradeOff, index: int) -> str:
         if math.isfinite(extra)
         else f"a loss of {curve.loss[index]:.5f}"
     )
+    added, lead = curve.loss[index] - curve.loss[0], curve.naive_loss - curve.loss[0]
+    given_up = ""
+    if lead > NEGLIGIBLE and added < lead:
+        given_up = f" That is {share(added / lead)} of the optimiser's lead over naive forecasting."
+    elif added > lead + NEGLIGIBLE:
+        given_up = " Naive forecasting is then more accurate."
     return (
-        f"A penalty removes {share(curve.removed[index])} of the {curve.measure} (from "
-        f"{points(curve.impact[0])} to {points(curve.impact[index])}) for {cost}."
+        f"A penalty removes {share(curve.removed[index])} of the typical {curve.measure} (from "
+        f"{points(curve.impact[0])} to {points(curve.impact[index])}) for {cost}.{given_up}"
     )
 
 

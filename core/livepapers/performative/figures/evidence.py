@@ -44,11 +44,18 @@ def dither_chart(plan: DitherPlan) -> Chart:
     low, middle, high = np.quantile(plan.widths, (0.1, 0.5, 0.9), axis=1)
     figure = new_figure("Largest random offset (± points)", "Width of the pull's 95% interval", 340)
     hover = "%{y:.2f} at ±%{x} points, for about %{customdata:.4f} more loss"
-    more = {"mode": "lines+markers", "customdata": plan.added_loss}
     figure.add_traces(
         [
             band("Middle 80% of logs", offsets, low, high, translucent(PURPLE, 0.18)),
-            line("Median", offsets, middle, PURPLE, hover=hover, **more),
+            line(
+                "Median",
+                offsets,
+                middle,
+                PURPLE,
+                hover=hover,
+                mode="lines+markers",
+                customdata=plan.added_loss,
+            ),
         ]
     )
     figure.update_layout(xaxis_tickvals=offsets, yaxis_rangemode="tozero")

@@ -11,6 +11,7 @@ from livepapers.performative.model import Array
 from livepapers.performative.wording import PARAMETER_NAMES, RATES
 
 PRM, NAIVE = "Optimiser", "Naive"
+INK = "#1c2430"  # for marks on a heatmap, whose cells are light in either theme
 
 
 def as_percent(centred: Any) -> Array:
@@ -114,11 +115,12 @@ def parameter_plane(x: str, y: str, height: int) -> go.Figure:
         half = (cells[1] - cells[0]) / 2
         extent = (cells[0] - half, cells[-1] + half)
         axis.update(range=extent, fixedrange=True, showgrid=False, zeroline=False)
-    figure.layout.legend.update(itemclick=False, itemdoubleclick=False)
+    # The legend starts left of the plot, so that six entries clear the chart's buttons.
+    figure.layout.legend.update(itemclick=False, itemdoubleclick=False, x=-0.1)
     return figure
 
 
 def this_world(x: float, y: float) -> dict[str, Any]:
-    trace = mark("This world", x, y, "#1c2430", "", hoverinfo="skip", hovertemplate=None)
+    trace = mark("This world", x, y, INK, "", hoverinfo="skip", hovertemplate=None)
     trace["marker"]["line"]["width"] = 2.5
     return trace

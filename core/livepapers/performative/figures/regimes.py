@@ -44,17 +44,12 @@ def map_chart(worlds: WorldMap, layer: Layer) -> Chart:
     for regime in map(Regime, np.unique(worlds.regime[painted])):
         figure.add_trace(parts.swatch(REGIME_NAMES[regime], REGIME_COLOURS[regime]))
     if layer != "regime" and worlds.approximate.any():
-        outline = {"start": 0.5, "end": 0.5, "coloring": "none"}
-        figure.add_contour(
-            x=x,
-            y=y,
-            z=np.asarray(worlds.approximate, dtype=np.int8),
-            name="Edge of the approximate cells",
-            contours=outline,
-            line={"color": "#1c2430", "dash": "dot", "width": 2},
-            hoverinfo="skip",
-            showlegend=True,
-        )
+        rows, columns = np.nonzero(worlds.approximate)
+        # Every fourth row and column, or all of a few scattered cells that this would miss.
+        dotted = (rows % 4 == 2) & (columns % 4 == 2) | (len(rows) < 200)
+        dots = mark("Approximate", x[columns[dotted]], y[rows[dotted]], parts.INK, "")
+        stipple = {"marker": {"color": parts.INK, "size": 3}, "hovertemplate": None}
+        figure.add_trace(dots | stipple | {"hoverinfo": "skip"})
     here = (shown(name, getattr(worlds.scenario, name)) for name in (worlds.x, worlds.y))
     figure.add_trace(parts.this_world(next(here), next(here)))
     figure.add_traces(_click_targets(worlds, layer, values))

@@ -80,8 +80,8 @@ def _loss_traces(study: Study, periods: int, **more: Any) -> list[dict[str, Any]
     when, traces = _times(study, periods)[0], []
     for name, path, colour in _policies(study):
         variance, loss = path.variance[:periods].round(9), path.loss[:periods].round(9)
-        style = {"hover": "%{y:.5f}", **more}
-        shaded = {"fill": "tonexty", "fillcolor": translucent(colour, 0.2)}
+        style: dict[str, Any] = {"hover": "%{y:.5f}", **more}
+        shaded: dict[str, Any] = {"fill": "tonexty", "fillcolor": translucent(colour, 0.2)}
         traces += [
             line(f"{name}: variance", when, variance, colour, dash="dash", width=1.2, **style),
             line(f"{name}: loss", when, loss, colour, **shaded, **style),

@@ -6,7 +6,17 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from livepapers.charts import BLUE, GREEN, ORANGE, PURPLE, SERIES, Chart, new_figure, translucent
+from livepapers.charts import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    SERIES,
+    Chart,
+    new_figure,
+    translucent,
+)
 from livepapers.performative.estimators import compare_estimators
 from livepapers.performative.figures import parts
 from livepapers.performative.figures.parts import as_percent, as_points, line
@@ -15,29 +25,41 @@ from livepapers.performative.maps import grid
 from livepapers.performative.model import Array, Scenario
 from livepapers.performative.wording import PARAMETER_NAMES, RULE_NAMES, count
 
-Quantity = Literal["loss", "bias", "shift"]
+Quantity = Literal["extra loss", "loss", "bias", "shift"]
 HEIGHT = 390
 _SAMPLES = np.unique(np.geomspace(1, 10_000, 41).round().astype(int)).tolist()
 
 
-def estimators_chart(scenario: Scenario, quantity: Quantity) -> Chart:
+def estimators_chart(scenario: Scenario, quantity: Quantity, marked: int) -> Chart:
+    """Extra loss is the loss above that of knowing the rate, on a log axis to show crossings."""
     results = [compare_estimators(scenario, samples) for samples in _SAMPLES]
-    is_loss = quantity == "loss"
-    y_title = f"Expected {quantity} ({'Brier score' if is_loss else 'points'})"
+    in_points = quantity in ("bias", "shift")
+
+    def series(estimator: str) -> Array:
+        field = quantity if in_points else "loss"
+        return np.array([getattr(getattr(result, estimator), field) for result in results])
+
+    y_title = f"Expected {quantity} ({'points' if in_points else 'Brier score'})"
     figure = new_figure("Outcomes observed (m)", y_title, HEIGHT)
-    for field, name, colour, dash in (
-        ("naive", "Naive", BLUE, "solid"),
-        ("aware", "Performative-aware", ORANGE, "solid"),
-        ("informed", "Knows the rate", GREEN, "dash"),
-    ):
-        values = np.array([getattr(getattr(result, field), quantity) for result in results])
-        y, hover = (values, "%{y:.5f}") if is_loss else (as_points(values), "%{y:+.2f} points")
-        figure.add_trace(line(name, _SAMPLES, y, colour, dash=dash, hover=hover))
-    figure.update_layout(
-        xaxis={"type": "log", "dtick": 1, "tickformat": ","}, hovermode="x unified"
-    )
+    hover, informed = "%{y:+.2f} points" if in_points else "%{y:.4~g}", series("informed")
+    for estimator, name, colour in (("naive", "Naive", BLUE), ("aware", "Aware", ORANGE)):
+        values = series(estimator)
+        if quantity == "extra loss":
+            values = np.where(values - informed > 1e-8, values - informed, np.nan)
+        y = as_points(values) if in_points else values
+        figure.add_trace(line(name, _SAMPLES, y, colour, hover=hover))
+    title = f"Expected {quantity} by sample size"
+    if quantity == "extra loss":
+        title = "Loss above that of knowing the rate"
+        figure.layout.yaxis.update(type="log", dtick=1, tickformat="~g")
+    else:
+        y = as_points(informed) if in_points else informed
+        figure.add_trace(line("Knows the rate", _SAMPLES, y, GREEN, dash="dash", hover=hover))
+    figure.add_vline(marked, line={"color": GREY, "width": 1, "dash": "dot"})
+    figure.layout.xaxis.update(type="log", dtick=1, tickformat=",", range=(0, 4.1))
+    figure.layout.hovermode = "x unified"
     alt = f"The expected {quantity} of the naive and performative-aware estimators by sample size."
-    return Chart(f"Expected {quantity} by sample size", alt, figure)
+    return Chart(title, alt, figure)
 
 
 def naive_wins_chart(scenario: Scenario, advantage: Array, samples: int) -> Chart:
