@@ -19,6 +19,6 @@ def show(scenario: Scenario) -> None:
         )
         show_claims(work or [])
     st.caption(
-        "The presets “On the edge of a cliff” and “Both fail, the pair succeeds” have little "
+        "The presets “On the cliff edge” and “Neither can alone” have little "
         "noise, which is where the theorems give their guarantees."
     )

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from livepapers.jobfit import Scenario, success_map
-from livepapers.jobfit.cliffs import Cliff, cliff
+from livepapers.jobfit.cliffs import cliff
 from livepapers.jobfit.figures.cliff import cliff_chart, map_chart
 from livepapers.jobfit.maps import factorises
 from livepapers.jobfit.wording import describe_transition
-from livepapers.progress import Progress, portion
+from livepapers.jobfit.workers import LEVELS
 from livepapers.text import markdown_text
 from pages._controls import choice
 from pages._display import show_chart
@@ -17,24 +17,27 @@ from pages.jobfit_views.controls import tab_slider
 
 def show(scenario: Scenario) -> None:
     left, right = st.columns(2, gap="medium")
+    with left:
+        _show_cliff(scenario)
     with right:
         _show_map(scenario)
-    with left:
-        _show_cliffs(scenario)
 
 
-def _show_cliffs(scenario: Scenario) -> None:
-    charts = st.container()
+def _show_cliff(scenario: Scenario) -> None:
+    chart = st.container()
+    help = "The theorem is stated for decisions, and holds for actions by symmetry."
+    options = {"decision": "Decision", "action": "Action"}
+    level = choice("Ability to vary", "job_axis", options, "action", help=help, style="segments")
     scenario = tab_slider(scenario, "theta")
-
-    def both(progress: Progress) -> list[Cliff]:
-        return [cliff(scenario, i, portion(progress, i / 2, (i + 1) / 2)) for i in range(2)]
-
-    with charts:
-        cliffs = background("job_cliffs", scenario, both, label="Tracing the cliff") or []
-        # A cliff that lies wholly in range comes first.
-        for found in sorted(cliffs, key=lambda one: one.transition.width is None):
-            show_chart(cliff_chart(found), f"job_cliff_{found.transition.level}")
+    with chart:
+        found = background(
+            "job_cliff",
+            (scenario, level),
+            lambda progress: cliff(scenario, LEVELS.index(level), progress),
+            label="Tracing the cliff",
+        )
+        if found:
+            show_chart(cliff_chart(found), "job_cliff_chart")
             st.caption(markdown_text(describe_transition(found.transition)))
 
 

@@ -127,8 +127,8 @@ def show(scenario: Scenario) -> None:
     _show_sheet(draft.skills, skill_columns, skills_changed, "Skills")
     choices = list(dict.fromkeys([*filter(None, draft.skill_names), *unknown]))
     task_columns = {
-        "name": st.column_config.TextColumn("Task", width=380),
-        "skills": st.column_config.MultiselectColumn("Skills it needs", options=choices, width=420),
+        "name": st.column_config.TextColumn("Task", width=330),
+        "skills": st.column_config.MultiselectColumn("Skills it needs", options=choices, width=400),
         "weight": _NUMBER("Weight, v", help="Its importance within the job.", default=1.0),
         "reach": _NUMBER("Reach", help="The share that an AI can take on, 0 to 1.", default=1.0),
     }
@@ -147,7 +147,7 @@ def _show_sheet(sheet: _Sheet, columns: dict[str, Any], on_change: Any, title: s
         key=sheet.key,
         num_rows="dynamic",
         hide_index=True,
-        height=283,
+        height=299,
         column_config=columns,
         on_change=on_change,
         alt=f"{title} of the open role",

@@ -25,8 +25,9 @@ def show(scenario: Scenario) -> None:
         if grid:
             show_chart(gain_chart(grid, scenario.ai), "job_gain")
             st.caption(
-                "Each cell is another AI beside the same human. The pair gains where the AI is "
-                "better at one level and worse at the other."
+                "Each cell is another AI beside the same human. The pair gains where their "
+                "strengths differ. It can lose where work goes to an AI that is barely abler but "
+                "less steady."
             )
     with right:
         curve = background(

@@ -6,13 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from livepapers import jobfit
+from livepapers.charts import ORANGE
 from livepapers.jobfit import Scenario, comparison
 from livepapers.jobfit.figures.workforce import comparison_chart
 from livepapers.jobfit.occupations import Release, search, shipped_titles
 from livepapers.jobfit.onet import check_tables
 from livepapers.jobfit.prefetch import VERSION
 from livepapers.jobfit.roster import at_baseline
-from livepapers.jobfit.wording import shortened
 from livepapers.tables import FILE_TYPES, read_table
 from livepapers.text import markdown_text
 from pages._controls import assign, choice, text
@@ -21,10 +21,9 @@ from pages._tables import pick_columns, show_preview
 from pages._uploads import Upload, upload
 from pages._work import background
 from pages.jobfit_views.controls import tab_slider
+from pages.jobfit_views.results import show_results
 from pages.jobfit_views.settings import DEFAULT
 from pages.jobfit_views.visit import ROLE_KEY, Visit, current_visit
-
-_PERCENT = st.column_config.NumberColumn(format="percent")
 
 
 def show(scenario: Scenario) -> None:
@@ -62,35 +61,34 @@ def _show_search(release: Release | None) -> None:
     words = text(
         "Search 923 occupations by title, code or task",
         "job_search",
-        help="Every word must appear. Select a row to open that occupation.",
+        help="Every word must appear. Click a row to open that occupation.",
         placeholder="nurse, 23-1011, write reports",
         icon=":material/search:",
         max_chars=200,
     )
     titles = shipped_titles()
-    found = sorted(
-        search(words, len(titles)), key=lambda hit: words.strip() == "" and titles[hit[0]]
-    )
+    found = search(words) if words.strip() else dict.fromkeys(titles, "")
     if not found:
         st.caption("No title, code or task has all of those words. Try fewer.")
         return
     rated = release.roles if release else {}
-    rows = [
-        (titles[code], "Rated" if code in rated else "Sketch", shortened(task, 90), code)
-        for code, task in found
-    ]
+    table = pd.DataFrame(
+        {
+            "Occupation (click to open)": [titles[code] for code in found],
+            "Kind": ["Rated" if code in rated else "Sketch" for code in found],
+            "Code": list(found),
+            "Matching task": list(found.values()),
+        }
+    )
 
     def open_selected() -> None:
         for row, _ in st.session_state["job_found"]["selection"]["cells"]:
-            assign({ROLE_KEY: found[row][0]})
+            assign({ROLE_KEY: table["Code"].iloc[row]})
 
     st.dataframe(
-        pd.DataFrame(
-            rows, columns=["Occupation (click to open)", "Kind", "One of its tasks", "Code"]
-        ),
+        table if any(found.values()) else table.drop(columns="Matching task"),
         hide_index=True,
-        height=min(283, 38 + 35 * len(rows)),
-        column_order=["Occupation (click to open)", "Kind", "One of its tasks"],
+        height=266 if len(table) > 7 else "auto",
         key="job_found",
         on_select=open_selected,
         selection_mode="single-cell",
@@ -159,7 +157,7 @@ def _show_role(scenario: Scenario) -> None:
         column_config={
             "Task": st.column_config.TextColumn(width=800),
             "Reach": st.column_config.ProgressColumn(
-                min_value=0, max_value=1, format="percent", color="orange"
+                min_value=0, max_value=1, format="percent", color=ORANGE
             ),
         },
         alt="The open role's tasks, and the share of each that is not physical",
@@ -195,12 +193,7 @@ def _show_comparison(scenario: Scenario, release: Release) -> None:
     )
     if details.open:
         with details, input_errors():
-            st.dataframe(
-                table.sort_values(measure, ascending=False),
-                hide_index=True,
-                column_config=dict.fromkeys(("Reach", "Alone", "With the AI", "Gain"), _PERCENT),
-                alt="Every rated occupation",
-            )
+            show_results(table.sort_values(measure, ascending=False), "Every rated occupation")
             _show_agreement(table)
 
 

@@ -20,8 +20,8 @@ def show(scenario: Scenario) -> None:
     with side:
         scenario = tab_slider(scenario, "target")
         st.caption(
-            "Each row changes one ability and holds the rest. Needed is the lowest value from "
-            "which the target stays met."
+            "Each row changes one ability and holds the rest. Needed is how far it must rise to "
+            "reach the target, or may fall before missing it."
         )
     with main:
         found = background(

@@ -53,13 +53,13 @@ def _on_ladder(human: tuple[float, float], ai: tuple[float, float]) -> Values:
 _AI_NOISE = ASSISTANT.action.noise
 _MODEST_AI = Worker(Constant(0.0, _AI_NOISE), Constant(0.65, _AI_NOISE))
 PRESETS = {
-    "Programmer and assistant": sidebar_values(DEFAULT, "programmer"),
-    "Programmer and 2022 GenAI": sidebar_values(replace(DEFAULT, ai=GENAI_2022), "programmer"),
+    "With an assistant": sidebar_values(DEFAULT, "programmer"),
+    "With 2022 GenAI": sidebar_values(replace(DEFAULT, ai=GENAI_2022), "programmer"),
     "Too much trust": sidebar_values(
         replace(DEFAULT, ai=_MODEST_AI, trust=1.3), "programmer_preset"
     ),
-    "Good days and bad days": sidebar_values(replace(DEFAULT, dependence=0.4), "programmer"),
-    "On the edge of a cliff": _on_ladder((0.6, 0.4), (0.5, 0.45)),
-    "Both fail, the pair succeeds": _on_ladder((0.66, 0.3), (0.54, 0.4)),
+    "Good and bad days": sidebar_values(replace(DEFAULT, dependence=0.4), "programmer"),
+    "On the cliff edge": _on_ladder((0.6, 0.4), (0.5, 0.45)),
+    "Neither can alone": _on_ladder((0.66, 0.3), (0.54, 0.4)),
     "Hands-on work": sidebar_values(DEFAULT, "47-2181.00"),  # roofers
 }

@@ -82,7 +82,7 @@ STEPS = (
     Step("A job is a web of tasks and skills", {}, _graph),
     Step("Every skill is part deciding, part doing", {}, _split),
     Step("Together they beat either one alone", {}, _together),
-    Step("Success is a cliff, not a slope", PRESETS["On the edge of a cliff"], _cliff),
+    Step("Success has a cliff edge", PRESETS["On the cliff edge"], _cliff),
     Step("Too much trust is worse than no AI", PRESETS["Too much trust"], _trust),
     Step("The weaker worker gains the most", {}, _compression),
 )

@@ -22,6 +22,7 @@ from pages._uploads import Upload, upload, upload_digest, uploaded
 from pages._work import background
 from pages.jobfit_views import editor
 from pages.jobfit_views.controls import NOISES, SHAPES, tab_slider
+from pages.jobfit_views.results import show_results
 from pages.jobfit_views.settings import all_values, profile_values
 from pages.jobfit_views.visit import OWN, current_visit
 
@@ -105,12 +106,8 @@ def _show_roles(scenario: Scenario) -> None:
         visit.uploaded_roles = roles
         visit.rerun_with(opened)
     rows = [(role.name, len(role.skills), len(role.tasks), role.reach) for role in roles]
-    st.dataframe(
-        pd.DataFrame(rows, columns=["Role, now in the sidebar", "Skills", "Tasks", "Reach"]),
-        hide_index=True,
-        column_config={"Reach": st.column_config.NumberColumn(format="percent")},
-        alt="The roles in your file",
-    )
+    columns = ["Role, now in the sidebar", "Skills", "Tasks", "Reach"]
+    show_results(pd.DataFrame(rows, columns=columns), "The roles in your file")
     if absent := [name for name in role_tables.OPTIONAL[1:] if not table.find(name)]:
         listed = ", ".join(name.replace("_", " ") for name in absent)
         st.caption(f"Not in the file: {listed}. A decision share defaults to 0.5, the others to 1.")
@@ -212,14 +209,13 @@ def _show_roster(scenario: Scenario) -> None:
         show_chart(roster_chart(gains.by_band, "Band"), "job_by_band")
     with right:
         show_chart(roster_chart(gains.by_role, "Role"), "job_by_role")
-    share = st.column_config.NumberColumn(format="percent")
-    formats = dict.fromkeys(("Alone", "With the AI", "Gain", "Compression"), share)
-    st.dataframe(gains.by_role, hide_index=True, column_config=formats, alt="Gains by role")
-    st.dataframe(gains.groups, hide_index=True, column_config=formats, alt="Gains by roster row")
+    show_results(gains.by_role, "Gains by role")
+    st.caption("Compression is how far the AI narrows the gap between a role's top and bottom.")
+    show_results(gains.groups, "Gains by roster row")
     download_table("Download the gains", lambda: gains.groups, "roster-gains", "job_gains_csv")
     sketches = f"A sketch assumes a difficulty of {scenario.sketch_difficulty:g}; do not rank it."
     st.caption(
-        f"{DISCLAIMER} {sketches * bool(gains.groups['Role'].str.endswith('(sketch)').any())}"
+        f"{DISCLAIMER} {sketches * bool(gains.groups['Role'].str.endswith(roster.SKETCH).any())}"
     )
 
 

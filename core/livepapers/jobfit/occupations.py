@@ -103,18 +103,21 @@ def occupation(
     return sketch(code, difficulty)
 
 
-def search(words: str, limit: int = 50) -> list[tuple[str, str]]:
-    """Codes of occupations whose title, code or one task has every word, with that task."""
-    table, found = _shipped(), {}
-    for columns in (["title", "code"], ["title", "task"]):
-        hits = table
+def search(words: str) -> dict[str, str]:
+    """Codes whose title or code has every word, then those with such a task, beside that task."""
+
+    def matching(other: str) -> pa.Table:
+        hits = _shipped()
         for word in words.split()[:10]:
-            first, second = (pc.match_substring(hits[c], word, ignore_case=True) for c in columns)
-            hits = hits.filter(pc.or_(first, second))
-        for code, task in zip(hits["code"].to_pylist(), hits["task"].to_pylist(), strict=True):
-            if code not in found:
-                found[code] = task
-    return list(found.items())[:limit]
+            found = (pc.match_substring(hits[c], word, ignore_case=True) for c in ("title", other))
+            hits = hits.filter(pc.or_(*found))
+        return hits
+
+    by_task = matching("task")
+    results = dict.fromkeys(matching("code")["code"].to_pylist(), "")
+    for code, task in zip(by_task["code"].to_pylist(), by_task["task"].to_pylist(), strict=True):
+        results.setdefault(code, task)
+    return results
 
 
 def chain(task: Task, skill: Skill) -> str:

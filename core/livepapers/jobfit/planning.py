@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -17,7 +19,7 @@ TRAINING_STEP = 0.1  # added to the expected ability on one subskill
 
 @dataclass(frozen=True)
 class Need:
-    """From `needed` upward this one ability meets the target. None if even the top falls short."""
+    """How far one ability must rise, or may fall, for the target. None if no rise is enough."""
 
     member: str  # "human" or "ai"
     level: str
@@ -50,30 +52,36 @@ def _need(scenario: Scenario, member: str, level: int, assisted: bool, progress:
     performer: Performer = scenario.team if assisted else scenario.human
     profile = member_of(performer, member).profiles[level]
 
+    @cache
     def success(ability: float) -> float:
         progress(0, "Finding the abilities that reach the target")
         return scenario.success(with_ability(performer, member, level, ability))
 
-    best = success(profile.span[1])
-    needed = _lowest_safe(success, scenario.target, profile.span, profile.ability)
-    return Need(member, LEVELS[level], assisted, profile.ability, needed, best)
+    # Success jumps where a subskill changes hands, so both sides of each handover are tried.
+    fine = np.linspace(*profile.span, 1001)
+    curves = profile.curve(scenario.job.s[level], fine[:, None])
+    routed = staff(scenario.job, performer)[level].with_curve(member, curves).routed
+    handovers = np.flatnonzero((routed[1:] != routed[:-1]).any(axis=1))
+    stops = np.unique(np.r_[fine[::40], fine[handovers], fine[handovers + 1]])
+    now = profile.ability
+    already = success(now) >= scenario.target
+    path = [now, *(stops[stops < now][::-1] if already else stops[stops > now]).tolist()]
+    needed = _crossing(lambda ability: success(ability) >= scenario.target, path)
+    if needed is None and already:
+        needed = profile.span[0]
+    return Need(member, LEVELS[level], assisted, now, needed, success(profile.span[1]))
 
 
-def _lowest_safe(
-    success: Callable[[float], float], target: float, span: tuple[float, float], current: float
-) -> float | None:
-    """Walk down from the top to the first miss, since routing can make success dip on the way."""
-    met = None
-    for missed in np.unique(np.append(np.linspace(*span, 26), current))[::-1].tolist():
-        if success(missed) < target:
-            break
-        met = missed
-    else:
-        return met
-    while met is not None and met - missed > 1e-5:
-        middle = (met + missed) / 2
-        met, missed = (middle, missed) if success(middle) >= target else (met, middle)
-    return met
+def _crossing(meets: Callable[[float], bool], path: list[float]) -> float | None:
+    """The first place along `path` where `meets` changes, taken on the side that meets."""
+    for here, there in pairwise(path):
+        if meets(here) != meets(there):
+            met, missed = (here, there) if meets(here) else (there, here)
+            while abs(met - missed) > 1e-5:
+                middle = (met + missed) / 2
+                met, missed = (middle, missed) if meets(middle) else (met, middle)
+            return met
+    return None
 
 
 def _training(scenario: Scenario, progress: Progress) -> pd.DataFrame:

@@ -106,13 +106,15 @@ def _role(
     values: dict[str, dict[str, dict[str, float]]] = {"skill": {}, "task": {}}
     first_row: dict[tuple[str, str], int] = {}
     links: dict[str, list[str]] = {}
+    # Only closing rows may lack a task: they list skills that just the background weight reaches.
+    last_task = max((row for row in rows if text["task"][row]), default=0)
     for row in rows:
         task, skill = text["task"][row], text["skill"][row]
         if not skill:
             raise InputError(f"{table.place(row)}: task {quote(task)} has no skill; give it one.")
-        if task:  # a row with no task lists a skill that only the background weight reaches
+        if task:
             links.setdefault(task, []).append(skill)
-        elif np.isnan(numbers["level"][row]) or skill in values["skill"]:
+        elif row < last_task or np.isnan(numbers["level"][row]) or skill in values["skill"]:
             raise InputError(
                 f"{table.place(row)} has no task; repeat the task on each of its rows."
             )

@@ -32,6 +32,7 @@ TEMPLATE = (
     Group("Customer Service Representatives", 25, "high"),
     Group("Electricians", 10, "medium"),
 )
+SKETCH = " (sketch)"  # ends the name of a role whose difficulty is assumed
 _MEASURES = ["Alone", "With the AI", "Gain"]
 
 
@@ -98,7 +99,7 @@ def roster_gains(
         named = group.ability if isinstance(group.ability, str) else f"ability {group.ability:g}"
         rows.append(
             {
-                "Role": local.role.name + " (sketch)" * local.role.sketch,
+                "Role": local.role.name + SKETCH * local.role.sketch,
                 "Band": group.band or named.capitalize(),
                 "Headcount": group.headcount,
                 "Ability": (worker.decision.ability + worker.action.ability) / 2,
@@ -109,7 +110,8 @@ def roster_gains(
     groups = pd.DataFrame(rows)
     staffed = groups[groups["Headcount"] > 0].sort_values("Ability", kind="stable")
     ends = staffed.groupby("Role")[["Alone", "With the AI"]]
-    spread = (ends.last() - ends.first()).abs()
+    varied = staffed.groupby("Role")["Ability"].nunique() > 1
+    spread = (ends.last() - ends.first()).abs()[varied]
     by_role = _means(staffed.sort_index(), "Role")
     by_role["Compression"] = by_role["Role"].map(spread["Alone"] - spread["With the AI"])
     return RosterGains(groups, by_role, _means(staffed, "Band"))

@@ -11,11 +11,9 @@ NOTICEABLE = 0.005  # half a percentage point; a smaller change in success is ca
 
 def percent(probability: float) -> str:
     """Rounding never claims certainty."""
-    if 0.9995 <= probability < 1:
+    if probability >= 0.9995:
         return "over 99.9%"
-    if 0 < probability < 0.0005:
-        return "under 0.1%"
-    return f"{probability:.0%}" if probability in (0, 1) else f"{probability:.1%}"
+    return "under 0.1%" if probability < 0.0005 else f"{probability:.1%}"
 
 
 def points(change: float) -> str:
@@ -88,6 +86,10 @@ def describe_need(need: Need) -> str:
     if need.needed is None:
         return f"Out of reach: {percent(need.best)} at the top"
     change = need.needed - need.current
-    if change > 1e-5:
-        return f"Raise by {change:.3f}"
-    return "Met at any ability" if need.needed <= 0.001 else f"Met, with {abs(change):.3f} to spare"
+    if change > 0:
+        return f"Raise by {max(change, 0.001):.3f}"
+    return (
+        "Met, however low it falls"
+        if need.needed <= 0.001
+        else f"Met, with {abs(change):.3f} to spare"
+    )

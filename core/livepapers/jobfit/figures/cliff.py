@@ -14,12 +14,12 @@ from livepapers.jobfit.workers import Worker
 def cliff_chart(cliff: Cliff, *, with_team: bool = True) -> Chart:
     found, x = cliff.transition, cliff.abilities
     name = f"Human {found.level} ability"
-    figure = new_figure(name, "Success probability", 420)
+    figure = new_figure(name, "Success probability", 440)
     if found.width is not None:
         figure.add_scatter(
             x=[found.foot, found.foot, found.top, found.top],
             y=[0, 1, 1, 0],
-            name=f"Width {found.width:.2g}",
+            name=f"Width {found.width:.3g}",
             mode="none",
             fill="toself",
             fillcolor=translucent(HUMAN, 0.16),
@@ -40,7 +40,7 @@ def cliff_chart(cliff: Cliff, *, with_team: bool = True) -> Chart:
             figure.add_scatter(
                 x=[found.critical - found.gamma, found.critical + found.gamma],
                 y=[1.06, 1.06],
-                name=f"Bound {2 * found.gamma:.2g}",
+                name=f"Bound {2 * found.gamma:.3g}",
                 mode="lines",
                 line={"color": PURPLE, "width": 5},
                 hovertemplate="%{x:.3f}",
@@ -77,7 +77,7 @@ def map_table(grid: AbilityMap, value: str) -> pd.DataFrame:
 
 
 def map_chart(grid: AbilityMap, human: Worker, assisted: bool) -> Chart:
-    figure = new_figure("Human decision ability", "Human action ability", 460)
+    figure = new_figure("Human decision ability", "Human action ability", 440)
     figure.add_heatmap(
         x=grid.decision,
         y=grid.action,

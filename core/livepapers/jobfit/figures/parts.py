@@ -1,5 +1,6 @@
 """What the lab's figures share."""
 
+import textwrap
 from typing import Any
 
 import plotly.graph_objects as go
@@ -10,11 +11,18 @@ from livepapers.text import chart_text
 
 HUMAN, AI, TEAM = BLUE, ORANGE, GREEN
 ALONE, TOGETHER = "Human alone", "Together"
+WIDE_LEGEND = {"xref": "container", "x": 0.02}  # above the row labels, clear of the buttons
 SUCCESS_AXIS = {"tickformat": ".0%", "range": [-0.03, 1.03]}
 
 
 def label(text: str, limit: int = 32) -> str:
     return chart_text(shortened(text, limit))
+
+
+def wrapped(text: str, width: int, lines: int) -> str:
+    return "<br>".join(
+        map(chart_text, textwrap.wrap(text, width, max_lines=lines, placeholder="…"))
+    )
 
 
 def row_axis(labels: list[str]) -> dict[str, Any]:

@@ -3,7 +3,15 @@
 import pandas as pd
 
 from livepapers.charts import Chart, new_figure
-from livepapers.jobfit.figures.parts import ALONE, HUMAN, TEAM, TOGETHER, label, row_axis
+from livepapers.jobfit.figures.parts import (
+    ALONE,
+    HUMAN,
+    TEAM,
+    TOGETHER,
+    WIDE_LEGEND,
+    label,
+    row_axis,
+)
 from livepapers.jobfit.planning import TRAINING_STEP
 from livepapers.jobfit.scenario import Assessment
 
@@ -28,6 +36,7 @@ def training_chart(training: pd.DataFrame, assisted: bool) -> Chart:
         )
     pairs = zip(top["Skill"], top["Subskill"], strict=True)
     figure.update_layout(yaxis=row_axis([f"{label(s, 24)} · {part.lower()}" for s, part in pairs]))
+    figure.update_layout(legend=WIDE_LEGEND)
     alt = f"The {len(top)} subskills whose training raises success most."
     return Chart("What to train first", alt, figure, ranked)
 
@@ -58,6 +67,7 @@ def sensitivity_chart(sensitivity: pd.DataFrame, result: Assessment) -> Chart:
     figure.update_layout(
         xaxis={"tickformat": ".0%", "range": [values.min() - 0.03, values.max() + 0.03]},
         yaxis=row_axis(table["Assumption"].tolist()),
+        legend=WIDE_LEGEND,
     )
     alt = f"Ranges of success under each assumption. {table['Assumption'].iloc[0]} moves it most."
     return Chart("How far the assumptions move the answer", alt, figure, table)

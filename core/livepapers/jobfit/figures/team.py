@@ -1,20 +1,17 @@
 """The spread of job errors, who does which subskill, and the task-skill graph."""
 
-import textwrap
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from livepapers.charts import GREY, PURPLE, Chart, new_figure, translucent
-from livepapers.jobfit.figures.parts import AI, HUMAN, TEAM, guide, label, row_axis
+from livepapers.jobfit.figures.parts import AI, HUMAN, TEAM, guide, label, row_axis, wrapped
 from livepapers.jobfit.noise import Array
 from livepapers.jobfit.occupations import chain
 from livepapers.jobfit.probability import SOBOL, Distribution
 from livepapers.jobfit.roles import Role
-from livepapers.jobfit.scenario import Scenario, assess, assignments
+from livepapers.jobfit.scenario import Assessment, Scenario, assess, assignments
 from livepapers.jobfit.wording import percent
-from livepapers.text import chart_text
 
 MOST_SKILLS, MOST_TASKS = 28, 40  # as many as can be labelled; the downloads hold them all
 
@@ -29,6 +26,15 @@ def _density(errors: Distribution) -> tuple[Array, Array] | None:
     return np.r_[low, (edges[1:] + edges[:-1]) / 2, high], np.r_[0, density, 0]
 
 
+def _in_view(result: Assessment, tau: float) -> tuple[float, float]:
+    """The errors to show. An AI that fails by far is left out, or it would flatten the rest."""
+    ends = [tau, *result.human.errors.bulk, *result.team.errors.bulk]
+    if result.ai.errors.bulk[0] < max(ends) + 2 * np.ptp(ends):
+        ends += result.ai.errors.bulk
+    width = float(np.ptp(ends)) + 0.01
+    return min(ends) - 0.04 * width, max(*ends, tau + 0.3 * width) + 0.04 * width
+
+
 def error_chart(scenario: Scenario) -> Chart:
     result, tau = assess(scenario), scenario.tau
     series = [
@@ -36,8 +42,9 @@ def error_chart(scenario: Scenario) -> Chart:
         ("AI", result.ai, AI),
         ("Together", result.team, TEAM),
     ]
+    low, high = _in_view(result, tau)
     curves = [_density(outcome.errors) for _, outcome, _ in series]
-    peak = max((curve[1].max() for curve in curves if curve), default=1.0)
+    peak = max((y.max() for x, y in filter(None, curves) if x[0] < high), default=1.0)
     figure = new_figure("Job error (lower is better)", "Density of attempts", 440)
     rows = []
     for (name, outcome, colour), curve in zip(series, curves, strict=True):
@@ -53,13 +60,13 @@ def error_chart(scenario: Scenario) -> Chart:
             fillcolor=translucent(colour, 0.14),
             hovertemplate="Error %{x:.3f}<br>Density %{y:.2f}",
         )
-    ends = [tau, *(end for _, outcome, _ in series for end in outcome.errors.bulk)]
-    margin = 0.04 * np.ptp(ends) + 0.005
-    left, right = min(ends) - margin, max(*ends, tau + 0.25 * np.ptp(ends)) + margin
     shade = {"fillcolor": translucent(GREY, 0.12), "line_width": 0, "layer": "below"}
-    figure.add_shape(type="rect", x0=tau, x1=right, y0=0, y1=1, yref="paper", **shade)
+    figure.add_shape(type="rect", x0=tau, x1=high, y0=0, y1=1, yref="paper", **shade)
     guide(figure, tau, f"Fails above {tau:.3g}")
-    figure.update_layout(xaxis_range=[left, right], yaxis_range=[0, 1.1 * peak])
+    if result.ai.errors.bulk[0] > high:
+        far = {"text": f"AI alone: {result.ai.errors.mean:.2f} →", "font": {"color": AI}}
+        figure.add_annotation(x=high, y=0.5 * peak, xanchor="right", showarrow=False, **far)
+    figure.update_layout(xaxis_range=[low, high], yaxis_range=[0, 1.1 * peak])
     alt = "Distributions of job error. Below the threshold: " + ", ".join(
         f"{name} {percent(outcome.success)}" for name, outcome, _ in series
     )
@@ -131,13 +138,13 @@ def graph_chart(role: Role) -> Chart:
         showlegend=False,
     )
     task_notes = [
-        f"{_wrapped(t.name)}<br>Weight {t.weight:.3g} · reach {t.reach:.0%}<br>"
-        f"{_wrapped('Needs: ' + ', '.join(t.skills))}"
+        f"{wrapped(t.name, 70, 5)}<br>Weight {t.weight:.3g} · reach {t.reach:.0%}<br>"
+        f"{wrapped('Needs: ' + ', '.join(t.skills), 70, 5)}"
         for t in (role.tasks[i] for i in tasks)
     ]
     skill_notes = [
-        f"{_wrapped(s.name)}<br>Level {s.level:.2f} · decision share {s.decision_share:.2f} · "
-        f"weight {s.weight:.3g}"
+        f"{wrapped(s.name, 70, 5)}<br>Level {s.level:.2f} · "
+        f"decision share {s.decision_share:.2f} · weight {s.weight:.3g}"
         for s in (role.skills[j] for j in skills)
     ]
     sides = (
@@ -167,10 +174,6 @@ def graph_chart(role: Role) -> Chart:
     alt = f"A graph that links {len(tasks)} tasks to {len(skills)} skills."
     pairs = [(task.name, name) for task in role.tasks for name in task.skills]
     return Chart(title, alt, figure, pd.DataFrame(pairs, columns=["Task", "Skill"]))
-
-
-def _wrapped(text: str) -> str:
-    return "<br>".join(map(chart_text, textwrap.wrap(text, 70, max_lines=5)))
 
 
 def _untangled(links: np.ndarray) -> tuple[Array, Array]:

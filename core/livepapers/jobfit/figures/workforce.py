@@ -8,8 +8,9 @@ import pandas as pd
 from livepapers.charts import GREY, PURPLE, Chart, new_figure, translucent
 from livepapers.jobfit.comparison import FALL
 from livepapers.jobfit.figures.merging import paired_bars
-from livepapers.jobfit.figures.parts import TEAM, label, marker
+from livepapers.jobfit.figures.parts import TEAM, label, marker, wrapped
 from livepapers.jobfit.fitting import CURVE_POINTS, ProfileFit, Records
+from livepapers.jobfit.roster import SKETCH
 from livepapers.jobfit.wording import describe_profile
 
 MOST_BARS = 12
@@ -43,7 +44,8 @@ def roster_chart(table: pd.DataFrame, key: str) -> Chart:
     """`table` is a roster's means by "Role" or by "Band"."""
     shown = table.loc[table["Headcount"].nlargest(MOST_BARS).index.sort_values()]
     title = f"Success by {key.lower()}" + f" (the {MOST_BARS} largest)" * (len(shown) < len(table))
-    groups = [label(name, 22) for name in shown[key]]
+    names = [(name.removesuffix(SKETCH), name.endswith(SKETCH)) for name in shown[key]]
+    groups = [wrapped(name, 17, 2) + f"<br>{SKETCH}" * sketch for name, sketch in names]
     chart = paired_bars(title, key, groups, shown["Alone"].tolist(), shown["With the AI"].tolist())
     return replace(chart, table=table)
 
