@@ -1,0 +1,1 @@
+"""Figures. Blue is a supervisor, orange the metric, green the strong model, purple a student."""
