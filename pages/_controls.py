@@ -35,6 +35,14 @@ def number(
     return cast(N, st.number_input(label, low, high, default, step, help=help, **linked, **more))
 
 
+def optional_number(
+    label: str, key: str, low: int, high: int, *, help: str, **more: Any
+) -> int | None:
+    """A whole number that may be left empty."""
+    linked = _linked(key, None)
+    return cast(int | None, st.number_input(label, low, high, None, 1, help=help, **linked, **more))
+
+
 def toggle(label: str, key: str, default: bool = False, *, help: str, **more: Any) -> bool:
     return st.toggle(label, default, help=help, **_linked(key, default), **more)
 

@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         return
     options = _parser(words[0]).parse_args(words)
     try:
-        options.run(options, _terminal_progress())
+        options.run(options, terminal_progress())
     except InputError as error:
         sys.exit(f"livepapers: {error}")
     except OSError as error:
@@ -70,7 +70,7 @@ def _prefetch(options: argparse.Namespace, progress: Progress) -> None:
         raise InputError(f"not everything could be downloaded for {', '.join(failed)}.")
 
 
-def _terminal_progress() -> Progress:
+def terminal_progress() -> Progress:
     interval = 0.2 if sys.stderr.isatty() else 10.0
     ending = "\x1b[K\r" if sys.stderr.isatty() else "\n"
     shown_at = -interval

@@ -10,6 +10,7 @@ from typing import TypeVar
 import torch
 
 from livepapers.errors import InputError, quote
+from livepapers.progress import Progress, silent
 
 T = TypeVar("T")
 GPU_TOKEN_BUDGET = 32_768
@@ -69,11 +70,17 @@ class Runner:
             )
         return "the CPU"
 
-    def map(self, lengths: Sequence[int], run: Callable[[list[int]], Sequence[T]]) -> list[T]:
+    def map(
+        self,
+        lengths: Sequence[int],
+        run: Callable[[list[int]], Sequence[T]],
+        progress: Progress = silent,
+    ) -> list[T]:
         """Call `run` on batches of item indices, longest first; return results in item order."""
         waiting = sorted(range(len(lengths)), key=lambda index: -lengths[index])
         results: dict[int, T] = {}
         while len(results) < len(waiting):
+            progress(len(results) / len(waiting), "Running the model")
             longest = max(1, lengths[waiting[len(results)]])
             with self._lock:
                 batch = waiting[len(results) : len(results) + max(1, self.token_budget // longest)]

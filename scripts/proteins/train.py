@@ -6,13 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from livepapers.progress import Progress
-from livepapers.proteins.esm import Esm
-from livepapers.proteins.sae import Sae
-from livepapers.proteins.training import TrainingSettings, train_sae
+from livepapers.proteins.lens import Lens
+from livepapers.proteins.training import TrainingSettings, train_lens
 from livepapers.proteins.windows import CONTEXT
 
-MODEL = "facebook/esm2_t6_8M_UR50D"
-SETTINGS = TrainingSettings(steps=6000)
+SETTINGS = TrainingSettings()
 RESIDUES = {"UniProt": 4_200_000, "PDB": 1_800_000}
 
 
@@ -29,6 +27,6 @@ def training_set(corpus: pd.DataFrame) -> pd.DataFrame:
     return usable[running <= usable["source"].map(RESIDUES)]
 
 
-def train(corpus: pd.DataFrame, work: Path, progress: Progress) -> Sae:
+def train(corpus: pd.DataFrame, work: Path, progress: Progress) -> Lens:
     sequences = training_set(corpus)["sequence"].tolist()
-    return train_sae(sequences, Esm(MODEL), SETTINGS, work / "training", progress)
+    return train_lens(sequences, work / "training", SETTINGS, progress=progress)

@@ -56,7 +56,11 @@ class Esm:
         check_range(f"The layer of {self.name}", layer, 1, self.depth, whole=True)
 
     def map_hidden(
-        self, sequences: Sequence[str], layer: int, reduce: Callable[[Tensor], T]
+        self,
+        sequences: Sequence[str],
+        layer: int,
+        reduce: Callable[[Tensor], T],
+        progress: Progress = silent,
     ) -> list[list[T]]:
         """For each sequence, `reduce` of its residues x width states, one result a window."""
         self.check_layer(layer)
@@ -69,7 +73,7 @@ class Esm:
             return [reduce(states[row, jobs[i][1].kept]) for row, i in enumerate(batch)]
 
         results: list[list[T]] = [[] for _ in sequences]
-        reduced = self.runner.map([len(row) for row in tokens], run)
+        reduced = self.runner.map([len(row) for row in tokens], run, progress)
         for (n, _), result in zip(jobs, reduced, strict=True):
             results[n].append(result)
         return results

@@ -5,8 +5,10 @@ z = ReLU(top k of (u - b_pre) @ w_enc + b_enc)
 x_hat = (z @ w_dec + b_pre) * sd + mean
 """
 
+import hashlib
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -47,6 +49,12 @@ class Sae:
     @property
     def width(self) -> int:
         return self.encoder.shape[1]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Ties an atlas or a probe to the SAE that it was made with."""
+        content = self.encoder.cpu().numpy().tobytes() + f"{self.k} {self.threshold}".encode()
+        return hashlib.sha256(content).hexdigest()[:16]
 
     def to(self, device: torch.device) -> "Sae":
         if self.encoder.device == device:

@@ -4,33 +4,33 @@ It departs from the authors' code where that has quirks: decoder rows keep unit 
 on the standardised input, the auxiliary loss adds no bias, and only real residues are trained on.
 """
 
-import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from safetensors.torch import load_file, save
 from torch import Tensor
 from torch.nn import functional
 
+from livepapers.devices import CPU
 from livepapers.errors import InputError, check_range
 from livepapers.files import write_atomically
 from livepapers.kernels import linear, top_k
 from livepapers.progress import Progress, portion, silent
+from livepapers.proteins.checkpoints import Checkpoint, checkpoint_bytes, read_checkpoint
 from livepapers.proteins.esm import Esm
-from livepapers.proteins.sae import Sae, standardise
-from livepapers.proteins.workfolder import claim_folder
+from livepapers.proteins.lens import Lens
+from livepapers.proteins.published import SHIPPED_MODEL
+from livepapers.proteins.sae import Sae
+from livepapers.proteins.sequences import clean_sequences
+from livepapers.proteins.workfolder import cache_states, claim_folder, fingerprint
 
 AUX_WEIGHT = 1 / 32  # the authors' value
 DEAD_AFTER = 200_000  # residues of silence before the auxiliary loss starts to revive a latent
 WARM_UP_STEPS = 50
 DECAY_SHARE = 0.3
-PROTEINS_PER_SAVE = 64
 STEPS_PER_SAVE = 200
 
 
@@ -39,7 +39,7 @@ class TrainingSettings:
     layer: int = 4
     latents: int = 4096
     k: int = 32
-    steps: int = 8000
+    steps: int = 6000
     batch: int = 2048
     learning_rate: float = 2e-3
     seed: int = 0
@@ -143,28 +143,31 @@ class Trainer:
             self.optimiser.state[weight] = {key: state[f"{index}.{key}"].clone() for key in moments}
 
 
-def train_sae(
+def train_lens(
     sequences: Sequence[str],
-    model: Esm,
-    settings: TrainingSettings,
-    work: Path,
+    work: str | Path,
+    settings: TrainingSettings | None = None,
+    *,
+    model: str = SHIPPED_MODEL,
     progress: Progress = silent,
-) -> Sae:
+) -> Lens:
     """Train an SAE. Calling again with the same `work` folder resumes, to the same result."""
+    settings, work = settings or TrainingSettings(), Path(work)
+    sequences = clean_sequences(sequences)
     residues = sum(map(len, sequences))
     if residues < settings.batch:
         raise InputError(
             f"The proteins hold {residues:,} residues; training needs at least one batch of "
             f"{settings.batch:,}, and millions for a useful SAE."
         )
-    model.check_layer(settings.layer)
-    corpus = hashlib.sha256("\n".join(sequences).encode()).hexdigest()
-    claim_folder(work, {"proteins": corpus, "model": model.name, **asdict(settings)})
-    states = _cache_states(sequences, model, settings.layer, work, portion(progress, 0, 0.5))
+    esm = Esm(model, progress=portion(progress, 0, 0))
+    esm.check_layer(settings.layer)
+    claim_folder(work, {"proteins": fingerprint(sequences), "model": model, **asdict(settings)})
+    states = cache_states(sequences, esm, settings.layer, work, portion(progress, 0, 0.5))
 
     def draw(step: int) -> Tensor:
         rows = np.random.default_rng([settings.seed, step]).integers(residues, size=settings.batch)
-        return torch.from_numpy(states[np.sort(rows)]).to(model.runner.device).float()
+        return torch.from_numpy(states[np.sort(rows)]).to(esm.runner.device).float()
 
     trainer = Trainer(settings, draw(settings.steps).mean(0))
     checkpoint = work / "trainer.safetensors"
@@ -176,25 +179,6 @@ def train_sae(
             trainer.save(checkpoint)
         share = trainer.steps_done / settings.steps
         progress(0.5 + share / 2, f"Training: explained variance {explained:.3f} on the batch")
-    return trainer.sae.to(torch.device("cpu"))
-
-
-def _cache_states(
-    sequences: Sequence[str], model: Esm, layer: int, work: Path, progress: Progress
-) -> NDArray[Any]:
-    """Standardised states of every residue, computed once and kept on disk as float16."""
-    offsets = np.cumsum([0, *map(len, sequences)])
-    path, marker = work / "states.npy", work / "states.json"
-    done = json.loads(marker.read_text())["proteins"] if marker.exists() and path.exists() else 0
-    shape = (int(offsets[-1]), model.width)
-    states: np.memmap[Any, Any] = np.lib.format.open_memmap(
-        path, "r+" if done else "w+", np.float16, shape
-    )
-    for start in range(done, len(sequences), PROTEINS_PER_SAVE):
-        progress(offsets[start] / offsets[-1], "Running ESM-2 on the proteins")
-        end = min(start + PROTEINS_PER_SAVE, len(sequences))
-        hidden = torch.cat(model.hidden(sequences[start:end], layer))
-        states[offsets[start] : offsets[end]] = standardise(hidden)[0].half().numpy()
-        states.flush()
-        write_atomically(marker, json.dumps({"proteins": end}).encode())
-    return states
+    # Read back from its file's bytes, so that this lens and the saved one are the same.
+    saved = checkpoint_bytes(Checkpoint(trainer.sae.to(CPU), model, settings.layer))
+    return Lens(read_checkpoint(saved, "The trained SAE"), esm)
