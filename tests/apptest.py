@@ -17,7 +17,7 @@ def open_lab(package, **link):
 
 def run(app):
     """Run the page, wait for any background work that it started, and require no traceback."""
-    app.run()
+    app = app.run()
     for _ in range(5):
         if not app.get("progress"):
             break
