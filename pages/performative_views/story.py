@@ -14,16 +14,18 @@ def show(study: Study) -> None:
     # A story's premise describes a pull of one sign, so it goes when the slider crosses zero.
     fits = story.scenario is None or story.scenario.alpha * study.scenario.alpha > 0
     st.caption(markdown_text(f"{story.premise * fits} {study.origin} {wording.MODEL_NOTE}"))
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        show_chart(paths_chart(study), "perf_paths")
-    with right:
-        show_chart(effects_chart(study), "perf_effects")
-    st.table(summary.policy_table(study), border="horizontal", hide_index=True)
-    st.caption(
-        f"The optimiser (performative risk minimisation, PRM) knows its own pull and minimises its "
-        f"discounted loss. The naive {story.forecaster} repeats the last rate. Bias and shift are "
-        f"distances {wording.span(study)}; the loss is a discount-weighted mean."
-    )
     for caveat in wording.caveats(study):
         show_notice(caveat)
+    show_chart(paths_chart(study), "perf_paths")
+    st.table(summary.policy_table(study), border="horizontal", hide_index=True)
+    # Folded, since a second figure would add half again to the browser's work on each slider move.
+    effects = st.expander("Bias, shift and loss over time", key="perf_effects", bind="query-params")
+    if effects.open:
+        with effects:
+            show_chart(effects_chart(study), "perf_effects_chart")
+    st.caption(
+        "The optimiser (performative risk minimisation, PRM) knows its own pull and minimises its "
+        f"loss, a discount-weighted Brier score. The naive {story.forecaster} repeats the last "
+        "rate. Bias is the distance from prediction to outcome, and shift is the distance from "
+        f"the outcome to that with no {story.prediction}, both {wording.span(study)}."
+    )

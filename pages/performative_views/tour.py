@@ -27,7 +27,8 @@ def _paths(study: Study) -> tuple[str, Chart]:
 def _loss(study: Study) -> tuple[str, Chart]:
     caption = (
         "A forecast scores well when it is close to the truth (low bias), and when the outcome is "
-        f"less of a coin toss (low variance). {wording.loss_split(study)}"
+        f"less of a coin toss (low variance). So a {study.story.forecaster} can gain by talking "
+        f"{study.story.outcome} away from 50%. {wording.loss_split(study)}"
     )
     return caption, story.loss_chart(study)
 

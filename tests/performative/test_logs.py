@@ -84,6 +84,12 @@ def test_rows_out_of_order_are_sorted_with_a_notice():
         assert "have been sorted" in log.notices[0]
 
 
+def test_excel_day_numbers_are_periods_with_a_notice():
+    log = read(counts(date=range(45292, 45362, 7)))
+    assert_is_the_clean_log(log)
+    assert "Excel's day numbers" in log.notices[0]
+
+
 def test_a_log_survives_being_written_and_read():
     for frame in (counts(), outcomes().drop(columns="date")):
         log = read(frame)

@@ -33,7 +33,7 @@ def test_each_story_is_one_click_away_in_its_own_words_and_marked_illustrative()
     expected = {
         "drug": "publishes 65.3% and patients' response rate is 61.4%, against 60.0%",
         "credit": "publishes 3.4% and borrowers' default rate is 12.5%, against 15.0%",
-        "traffic": "drivers' chance of a jam swinging from 29.2% to 80.4%",
+        "traffic": "drivers' chance of a jam swinging from 29.2% to 80.3%",
         "bank": "savers' withdrawal rate is 12.1%, against 45.0%",
         "poll": "publishes 57.3% and voters' support is 54.5%, against 52.0%",
     }
@@ -84,7 +84,7 @@ def test_a_finite_path_is_never_reported_as_a_long_run():
 )
 def test_every_tab_draws_at_the_edges_of_the_model(link):
     for tab in TABS:
-        more = {"perf_map_layer": "Bias", "perf_surface": "true"}
+        more = {"perf_map_layer": "Bias", "perf_surface": "true", "perf_effects": "true"}
         app = open_lab("performative", perf_view=tab, **more, **link)
         assert not app.error, tab
         assert not {"nan", "inf", "nan%", "inf%"} & set(text(app).split()), tab

@@ -81,12 +81,12 @@ def read_log(source: Source | pd.DataFrame, name: str | None = None) -> Forecast
 def log_from_table(table: Table) -> ForecastLog:
     notices = list(table.notices)
     prediction = _probabilities(table, table.column(*HEADERS["prediction"]), notices)
-    successes = table.column(*HEADERS["successes"])
     dated = time_column(table)
     if table.find(*HEADERS["trials"]) is None:
-        log = _from_outcomes(table, prediction, _outcomes(table, successes), dated, notices)
+        outcomes = _outcomes(table, table.column("outcome", *HEADERS["successes"]))
+        log = _from_outcomes(table, prediction, outcomes, dated, notices)
     else:
-        log = _from_counts(table, prediction, successes, dated, notices)
+        log = _from_counts(table, prediction, table.column(*HEADERS["successes"]), dated, notices)
 
     rows = f"{table.place(0)} to {table.place(len(table) - 1).rpartition(', ')[2]}"
     if np.ptp(prediction) < 1e-9:
@@ -192,8 +192,7 @@ def _from_counts(
         )
         periods = np.arange(1.0, len(trials) + 1)
         return ForecastLog(prediction, trials, successes, periods, tuple(notices))
-    stamps = read_stamps(table, dated)
-    _note_sorting(table, stamps, notices)
+    stamps = _stamps(table, dated, notices)
     order = np.argsort(stamps, kind="stable")
     require_even(stamps[order], lambda at: table.place(order[at], dated))
     columns = (values[order] for values in (prediction, trials, successes, stamps))
@@ -212,8 +211,7 @@ def _from_outcomes(
             "If a prediction can stay the same for two periods, add a 'date' or 'period' column."
         )
     else:
-        stamps = read_stamps(table, dated)
-        _note_sorting(table, stamps, notices)
+        stamps = _stamps(table, dated, notices)
     periods = np.unique(stamps)
     if stamps.dtype.kind == "M" and (len(periods) > MAX_PERIODS or first_uneven(periods)):
         days = stamps.astype("datetime64[D]").astype(stamps.dtype)
@@ -235,7 +233,11 @@ def _from_outcomes(
     return ForecastLog(mean, trials, successes, periods, tuple(notices))
 
 
-def _note_sorting(table: Table, stamps: Stamps, notices: list[str]) -> None:
+def _stamps(table: Table, column: str, notices: list[str]) -> Stamps:
+    stamps = read_stamps(table, column)
+    if stamps.dtype.kind != "M" and 30_000 < stamps.min() <= stamps.max() < 60_000:
+        notices.append("The dates look like Excel's day numbers, and were read as period numbers.")
     if (early := stamps[1:] < stamps[:-1]).any():
         row = table.place(int(early.argmax()) + 1).rpartition(", ")[2]
         notices.append(f"Rows were out of date order (first at {row}) and have been sorted.")
+    return stamps

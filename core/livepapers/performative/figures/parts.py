@@ -115,8 +115,8 @@ def parameter_plane(x: str, y: str, height: int) -> go.Figure:
         half = (cells[1] - cells[0]) / 2
         extent = (cells[0] - half, cells[-1] + half)
         axis.update(range=extent, fixedrange=True, showgrid=False, zeroline=False)
-    # The legend starts left of the plot, so that six entries clear the chart's buttons.
-    figure.layout.legend.update(itemclick=False, itemdoubleclick=False, x=-0.1)
+    figure.layout.legend.update(itemclick=False, itemdoubleclick=False)
+    figure.layout.margin.t = 56  # a long legend passes under the chart's buttons
     return figure
 
 

@@ -15,7 +15,7 @@ from livepapers.performative.solver import Solution, solve
 from livepapers.performative.study import Study
 from livepapers.performative.wording import sentence_case
 
-HEIGHT = 440
+HEIGHT = 400
 
 
 def _periods_shown(*paths: Path) -> int:
@@ -23,7 +23,9 @@ def _periods_shown(*paths: Path) -> int:
     if horizon := paths[0].scenario.horizon:
         return horizon
     for periods in (20, 40, 80, 160):
-        if all(abs(path.theta[periods] - path.theta[1998]) < 5e-4 for path in paths):
+        # Even periods are compared, so that a two-period cycle counts as settled.
+        left = max(abs(path.theta[periods] - path.theta[1998]) for path in paths)
+        if left < 1e-4 + 0.02 * max(np.ptp(path.theta) for path in paths):
             return periods
     return 320
 
@@ -76,11 +78,11 @@ def paths_chart(study: Study) -> Chart:
     )
 
 
-def _loss_traces(study: Study, periods: int, **more: Any) -> list[dict[str, Any]]:
+def _loss_traces(study: Study, periods: int) -> list[dict[str, Any]]:
     when, traces = _times(study, periods)[0], []
     for name, path, colour in _policies(study):
         variance, loss = path.variance[:periods].round(9), path.loss[:periods].round(9)
-        style: dict[str, Any] = {"hover": "%{y:.5f}", **more}
+        style: dict[str, Any] = {"hover": "%{y:.5f}"}
         shaded: dict[str, Any] = {"fill": "tonexty", "fillcolor": translucent(colour, 0.2)}
         traces += [
             line(f"{name}: variance", when, variance, colour, dash="dash", width=1.2, **style),
@@ -115,11 +117,15 @@ def effects_chart(study: Study) -> Chart:
         "yaxis2": (0.41, 0.66, "Points", f"<b>Shift</b>: against no {study.story.prediction}"),
         "yaxis": (0.0, 0.32, "Brier score", "<b>Loss</b>: variance (dashed) + bias² (shaded)"),
     }
-    figure = _over_time(study, "", periods).add_traces(traces)
+    figure = _over_time(study, "", periods)
+    for trace in traces:  # one legend entry for each policy
+        policy = trace["name"].partition(":")[0]
+        listed = trace.get("yaxis") == "y3"
+        figure.add_trace(trace | {"name": policy, "legendgroup": policy, "showlegend": listed})
     corner = {"xref": "paper", "yref": "paper", "x": 0, "yanchor": "bottom", "showarrow": False}
     for axis, (low, high, unit, _) in panels.items():
         figure.layout[axis] = {"domain": (low, high), "title": {"text": unit}, "nticks": 4}
-    figure.layout.showlegend = False
+    figure.layout.update(height=520, legend={"y": 1.06, "traceorder": "reversed"})
     figure.layout.annotations = [
         {"text": text, "y": top, **corner} for _, top, _, text in panels.values()
     ]
