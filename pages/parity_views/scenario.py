@@ -39,16 +39,13 @@ _REPORTED: Values = {
     "par_regulariser": True,
 }
 PRESETS: dict[str, Values] = {
-    name: {**_REPORTED, **changes}
-    for name, changes in {
-        "As reported": dict[str, object](),
-        "Frozen attention": {"par_eta": 1.0, "par_lam": 100.0, "par_t0": 500},
-        "Parity fails": {"par_task": "parity"},
-        "Parity by thinking": {"par_task": "parity_cot"},
-        "Stuck without the regulariser": {"par_task": "parity_cot", "par_regulariser": False},
-        "Learning from few strings": {"par_length": 8, "par_held_out": 80},
-        "Steps too large": {"par_eta": 100.0},
-    }.items()
+    "As reported": _REPORTED,
+    "Frozen attention": {**_REPORTED, "par_eta": 1.0, "par_lam": 100.0, "par_t0": 500},
+    "Parity fails": {**_REPORTED, "par_task": "parity"},
+    "Parity by thinking": {**_REPORTED, "par_task": "parity_cot"},
+    "No regulariser": {**_REPORTED, "par_task": "parity_cot", "par_regulariser": False},
+    "Few strings": {**_REPORTED, "par_length": 8, "par_held_out": 80},
+    "Steps too large": {**_REPORTED, "par_eta": 100.0},
 }
 
 

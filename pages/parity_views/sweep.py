@@ -35,8 +35,8 @@ def show(scenario: Scenario) -> None:
     show_chart(maps, _MAP_KEY, on_select=_load_clicked, selection_mode="points")
     st.caption(
         "Drift is how far the attention matrix moves during phase 2. The paper's picture is a low "
-        "loss with little drift: a square that is dark on both maps. Try the Frozen "
-        "attention preset to find one."
+        "loss with little drift: a square that is dark on both maps. A larger step "
+        "size makes more of them."
     )
     if run := current_run(scenario):
         show_chart(learning_curves(run), "par_sweep_run")

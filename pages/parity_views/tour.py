@@ -24,10 +24,11 @@ def _with_run(show: Callable[[Scenario, parity.Run], Shown]) -> Callable[[Scenar
 
 def _watch(scenario: Scenario, run: parity.Run) -> Shown:
     caption = (
-        "A tiny model sees strings of a and b, and is told only whether each answer is yes or no. "
-        f"{words.answer(run)} Press play to watch."
+        "A tiny model sees strings of a and b with their answers, and is scored by its error, or "
+        "loss. "
+        f"{words.answer(run)} Press Play."
     )
-    return caption, lambda: show_player(run)
+    return caption, lambda: show_player(run, height=235)
 
 
 def _one_string(scenario: Scenario, run: parity.Run) -> Shown:

@@ -6,7 +6,7 @@ from livepapers import parity
 from livepapers.parity import words
 from livepapers.parity.exports import weights_archive
 from livepapers.text import markdown_text
-from pages._display import download, download_table
+from pages._display import download
 from pages.parity_views.player import show_player
 from pages.parity_views.scenario import PINNED_KEY, Scenario, current_run
 
@@ -35,12 +35,11 @@ def show(scenario: Scenario) -> None:
             st.caption(markdown_text(" ".join(notes)), width="stretch")
         else:
             st.space("stretch")
-        show_exports(run, "par_export")
+        download_weights(run, "par_export_weights")
 
 
-def show_exports(run: parity.Run, key: str) -> None:
-    download_table("Curves", lambda: parity.curves(run), "parity-curves", f"{key}_curves")
-    download("Weights", lambda: weights_archive(run), "parity-weights.npz", f"{key}_weights")
+def download_weights(run: parity.Run, key: str) -> None:
+    download("Weights", lambda: weights_archive(run), "parity-weights.npz", key)
 
 
 def _pin_note(run: parity.Run, pinned: parity.Run) -> str:

@@ -10,13 +10,13 @@ from livepapers.parity.languages import LabelledStrings
 from livepapers.parity.learnability import Verdict
 from livepapers.text import markdown_text
 from pages._controls import assign
-from pages._display import input_errors, show_chart, show_notice, show_warning
+from pages._display import download_table, input_errors, show_chart, show_notice, show_warning
 from pages._tables import show_preview
 from pages._uploads import uploaded
 from pages._work import background
 from pages.parity_views.language import UPLOAD_KEY, chosen_language, language_controls
 from pages.parity_views.scenario import OWN, Scenario, current_run, trained
-from pages.parity_views.training import show_exports
+from pages.parity_views.training import download_weights
 
 
 def show(scenario: Scenario) -> None:
@@ -37,8 +37,6 @@ def show(scenario: Scenario) -> None:
         settings = scenario.for_task(chosen_language())
         if not isinstance(settings.task, LabelledStrings):
             rule.markdown(markdown_text(f"Say yes if {settings.language.rule}."))
-        elif settings.task.notices:
-            show_notice(" ".join(settings.task.notices))
         _show_result(scenario, settings)
 
 
@@ -57,9 +55,9 @@ def _show_result(scenario: Scenario, settings: parity.Settings) -> None:
         return
     if not scenario.own_language:  # otherwise this is the page's answer already
         st.markdown(markdown_text(words.answer(run)))
+    if caveats := words.caveats(run):
+        show_notice(" ".join(caveats))
     show_chart(accuracy(run), "par_own_accuracy")
-    for caveat in words.caveats(run):
-        st.caption(caveat)
     with st.container(horizontal=True):
         if not scenario.own_language:
             st.button(
@@ -70,7 +68,8 @@ def _show_result(scenario: Scenario, settings: parity.Settings) -> None:
                 on_click=assign,
                 args=({"par_task": OWN},),
             )
-        show_exports(run, "par_own")
+        download_table("Curves", lambda: parity.curves(run), "parity-curves", "par_own_curves")
+        download_weights(run, "par_own_weights")
 
 
 def _show_verdict(verdict: Verdict) -> None:

@@ -11,7 +11,7 @@ from livepapers import parity
 from livepapers.parity.figures.frames import frames
 from livepapers.parity.figures.training import learning_curves
 from livepapers.parity.languages import BUILT_IN
-from livepapers.parity.settings import PAPER_TASKS
+from livepapers.parity.settings import PAPER_TASKS, Task
 from livepapers.parity.words import answer
 from scripts.bench.measure import Row, peak_megabytes, seconds
 
@@ -77,7 +77,7 @@ def run() -> Iterator[Row]:
         yield _within(f"`{task}`, 10,000 steps, the slower of lengths 6 and 16", slowest, 0.6)
     yield _within("A slider retrain, with its figure and player data", seconds(slider_move), 0.15)
 
-    languages = [*BUILT_IN, parity.Regex("(a|b)*a(a|b){5}")]
+    languages: list[Task] = [*BUILT_IN, parity.Regex("(a|b)*a(a|b){5}")]
     slowest = max(_training_seconds(parity.Settings(task, 10), 1) for task in languages)
     yield _within(
         f"The slowest of {len(languages)} languages, length 10, 2,000 steps", slowest, 0.6

@@ -24,6 +24,7 @@ def read(text):
         "string,label\n001,1\n1,0\n01,0\n",
         "Label ; Word\n+1;AAB\n\n−1;b\n-1; ab \n+1;aab\n",
         "string\tclass\n'001\tTRUE\n'1\tFalse\n'01\tno\n",
+        "string,label\naab,1E+00\nb,-1.0\nab,-１\n",
         "string;label\naab;1,0\nb;0,0\nab;0,0\n",
     ],
 )

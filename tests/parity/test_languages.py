@@ -7,12 +7,13 @@ from scipy.optimize import linprog
 
 from livepapers import InputError, parity
 from livepapers.parity.languages import BUILT_IN
+from livepapers.parity.settings import suggested_steps
 from livepapers.parity.strings import decode, encode, strings_of
 
 FIRST_IMPOSSIBLE = {
     **dict.fromkeys(["parity", "first_two_equal"], 3),
     **dict.fromkeys(["a_then_b", "contains_ab", "count_mod_3", "palindrome"], 4),
-    **dict.fromkeys(["tomita_5", "tomita_6"], 4),
+    **dict.fromkeys(["tomita_3", "tomita_5", "tomita_6"], 4),
     **dict.fromkeys(["contains_aa", "tomita_7"], 5),
     "tomita_4": 6,
 }
@@ -116,7 +117,7 @@ def test_built_in_languages_equal_their_textbook_patterns(name, pattern):
     assert members(BUILT_IN[name]) == matched_by_re(pattern)
 
 
-@pytest.mark.parametrize("name", sorted(set(BUILT_IN) - {"tomita_3"}))
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_the_check_finds_the_first_impossible_length_and_proves_it(name):
     verdict = parity.check_language(parity.Settings(name))
     assert verdict.impossible_at == FIRST_IMPOSSIBLE.get(name)
@@ -148,7 +149,7 @@ def test_the_check_agrees_with_a_search_for_a_threshold_on_random_tables():
     [("last_two_equal", 1, 0.508), ("first_two_equal", 0.524, 0.508), ("tomita_2", 1, 0.976)],
 )
 def test_training_bears_the_check_out(name, accuracy, baseline):
-    run = parity.train(parity.Settings(name, steps=30_000))
+    run = parity.train(parity.Settings(name, steps=suggested_steps(name, 6)))
     assert (run.accuracy[-1], run.training.baseline) == pytest.approx(
         (accuracy, baseline), abs=1e-3
     )

@@ -6,7 +6,8 @@ from scipy.optimize import linprog, nnls
 
 from livepapers import parity
 from livepapers.parity.margin import hard_margin
-from livepapers.parity.tasks import all_examples
+from livepapers.parity.strings import strings_of
+from livepapers.parity.tasks import labels_for
 
 trained = cache(parity.train)
 
@@ -46,11 +47,9 @@ def test_the_solver_is_optimal_exactly_when_a_linear_program_finds_the_rows_sepa
 def test_the_direction_is_optimal_for_every_string_not_only_the_representatives(settings, step):
     run = trained(settings)
     model = run.model(step)
-    rows = np.vstack([model.features(g.tokens) * g.labels[:, None] for g in all_examples(settings)])
-    if settings.task == "parity_cot":  # symmetric over all strings, of which the traces are a part
-        assert (rows @ parity.max_margin(run, step).u).min() == pytest.approx(1, abs=1e-6)
-    else:
-        assert_optimal(rows, parity.max_margin(run, step))
+    groups = (strings_of(length, 2**length) for length in settings.lengths)
+    rows = np.vstack([model.features(g) * labels_for(settings, g)[:, None] for g in groups])
+    assert_optimal(rows, parity.max_margin(run, step))
 
 
 def test_even_pairs_is_barely_separable_from_step_2_and_parity_never_is():

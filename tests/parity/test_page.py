@@ -1,5 +1,6 @@
 import base64
 import json
+import re
 
 import numpy as np
 import pytest
@@ -36,8 +37,8 @@ def test_every_preset_gives_the_outcome_that_its_name_promises():
         "Frozen attention": "all 126 strings right from step 106",
         "Parity fails": "50.8% of 126 strings",
         "Parity by thinking": "right from step 629",
-        "Stuck without the regulariser": "never moves",
-        "Learning from few strings": "of those held out",
+        "No regulariser": "never moves",
+        "Few strings": "of those held out",
         "Steps too large": "Training diverged",
     }
     app = open_lab("parity")
@@ -157,6 +158,16 @@ def test_the_notebook_code_reproduces_the_page(source, tmp_path, monkeypatch):
     exec(code, names := {})
     assert words.answer(names["run"]) in text_of(app)
     assert (names["run"].loss == app.session_state["_jobs"]["par_run"][1].result().loss).all()
+
+
+@pytest.mark.parametrize("rows", ["a,1", "a,1\nb,0", "aa,1\nab,1\nba,1", "aa,1\nab,0\nba,0\nbb,1"])
+@pytest.mark.parametrize("changes", [{}, {"t0": 0, "held_out": 0.5}, {"eta": 1000}], ids=str)
+def test_a_tiny_table_gives_a_whole_report_without_nan(rows, changes):
+    table = parity.read_strings(f"string,label\n{rows}\n".encode())
+    report = share.report(Scenario(parity.Settings(table, steps=300, **changes), 300, True, None))
+    texts = [report.answer, *(c.measured for c in report.claims), *(c.alt for c in report.charts)]
+    assert len(report.claims) == 9 and not re.search(r"\b(nan|inf)\b", " ".join(texts))
+    assert all(len(chart.numbers()) for chart in report.charts)
 
 
 def test_a_hostile_file_name_stays_text_in_the_report():

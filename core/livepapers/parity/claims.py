@@ -60,7 +60,8 @@ def _phase_1(run: Run, first: int) -> tuple[Floats, Floats, str]:
     """ηt and u for each snapshot of phase 1 from step `first`, and that window in words."""
     during = (run.steps >= first) & (run.steps <= run.settings.t0)
     last = min(run.settings.t0, run.settings.steps)
-    return run.settings.eta * run.steps[during, None], run.u[during], f"steps {first} to {last:,}"
+    time = np.multiply(run.settings.eta, run.steps[during, None], dtype=np.float64)
+    return time, run.u[during], f"steps {first} to {last:,}"
 
 
 def _steady(ratios: Floats) -> bool:

@@ -23,9 +23,10 @@ from livepapers.parity.strings import Floats
 
 def symmetric_basis(settings: Settings) -> Floats:
     """Orthonormal columns (d, k) that span every u the symmetry allows."""
-    if settings.task == "parity":
-        return np.kron(np.eye(settings.longest, 1), [[1.0], [-1.0]]) / np.sqrt(2.0)
-    return np.kron(np.eye(settings.longest), [[1.0], [1.0]]) / np.sqrt(2.0)
+    parity = settings.task == "parity"
+    positions = np.eye(settings.longest, 1 if parity else None)
+    basis: Floats = np.kron(positions, [[1.0], [-1.0 if parity else 1.0]]) / np.sqrt(2.0)
+    return basis
 
 
 class CollapsedEngine:
@@ -57,7 +58,7 @@ class CollapsedEngine:
         key, query = np.indices((2 * longest, 2 * longest))
         case = np.where(parity & (query // 2 == 1), query % 2, (key + query) % 2)
         row = query // 2 + 1 - lengths[0]
-        self._cells = np.nonzero(used_cells(longest) & (row >= 0))
+        self._cells = used_cells(longest) & (row >= 0)
         self._sources = ((case * len(lengths) + row) * longest + key // 2)[self._cells]
 
     def set_rates(self, eta: float, logit_rates: Floats) -> None:
@@ -105,5 +106,5 @@ class CollapsedEngine:
     def models(self) -> Model:
         runs, size = len(self._logits), len(self._letter_signs)
         logits = np.zeros((runs, size, size))
-        logits[:, *self._cells] = self._logits.reshape(runs, -1)[:, self._sources]
+        logits[:, self._cells] = self._logits.reshape(runs, -1)[:, self._sources]
         return Model(2 * self._scores[:, 1].repeat(2, axis=1) * self._letter_signs, logits, 1.0)

@@ -1,6 +1,8 @@
 """Reading a table of `string,label`."""
 
 import re
+import unicodedata
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from livepapers.errors import InputError, quote
@@ -24,7 +26,9 @@ def read_strings(source: Source, name: str | None = None) -> LabelledStrings:
     """A language from a CSV, TSV, Excel or Parquet table with columns `string` and `label`."""
     from livepapers.tables import read_table  # slow to import, and the opening view does without
 
-    return labelled_strings(read_table(source, name, max_rows=MAX_ROWS))
+    table = read_table(source, name, max_rows=MAX_ROWS)
+    language = labelled_strings(table)
+    return replace(language, notices=table.notices + language.notices)
 
 
 def labelled_strings(table: "Table") -> LabelledStrings:
@@ -91,9 +95,8 @@ def _letters(table: "Table", column: str, row: int, cell: str) -> str:
 
 def _read_labels(table: "Table", column: str) -> list[bool]:
     cells = table.text(column)
-    words = [
-        re.sub(r"^\+(?=1)|(?<=[01])[.,]0+$", "", cell.lower().replace("−", "-")) for cell in cells
-    ]
+    spellings = {cell: _plain_label(cell) for cell in set(cells)}
+    words = [spellings[cell] for cell in cells]
     for row, word in enumerate(words):
         if word not in _YES and word not in _NO:
             raise InputError(
@@ -107,6 +110,14 @@ def _read_labels(table: "Table", column: str) -> list[bool]:
             "-1. Use two labels only: 1 and 0, or +1 and -1."
         )
     return [word in _YES for word in words]
+
+
+def _plain_label(cell: str) -> str:
+    """+1, 1.0 and 1E+00 are all "1"."""
+    word = unicodedata.normalize("NFKC", cell).lower().replace("−", "-")
+    if re.fullmatch(r"[+-]?[01]([.,]0+)?(e[+-]?0+)?", word):
+        return str(int(float(word.replace(",", "."))))
+    return word
 
 
 def _word(member: bool) -> str:

@@ -35,7 +35,8 @@ def hard_margin(rows: Floats) -> MaxMargin | None:
     One least-squares solve over all rows fails silently when many are nearly equal. So the most
     violated row is added to a small working set, which is solved again, until none is violated.
     """
-    working, u = np.zeros(0, np.int64), np.zeros(rows.shape[1])
+    working: Integers = np.zeros(0, np.int64)
+    u: Floats = np.zeros(rows.shape[1])
     for _ in range(100 * (rows.shape[1] + 1)):
         margins = rows @ u
         worst = int(margins.argmin())
@@ -49,7 +50,7 @@ def hard_margin(rows: Floats) -> MaxMargin | None:
         if np.linalg.norm(weights @ rows[working]) < NARROWEST:
             break
         # Solving the active constraints directly keeps digits that the tiny nearest point loses.
-        u = np.linalg.lstsq(rows[working], np.ones(len(working)))[0]
+        u = np.linalg.lstsq(rows[working], np.ones(len(working)))[0].astype(np.float64)
     return None
 
 

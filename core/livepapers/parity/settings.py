@@ -87,4 +87,4 @@ def suggested_steps(task: Task, max_length: int) -> int:
     if task == "parity_cot" and max_length >= 8:
         return 1000 * (max_length // 2 + 1)
     short = Settings(task, max_length).longest <= 8
-    return 10_000 if task not in PAPER_TASKS and short else 2000
+    return 15_000 if task not in PAPER_TASKS and short else 2000

@@ -53,6 +53,8 @@ def think(model: Model, string: str, chain: str = "truncated", flip: int | None 
             f"The string has {len(tokens)} letters, but this model was trained to think about "
             f"strings of exactly {model.longest // 2 + 1}."
         )
+    if model.longest < 2:
+        raise InputError("A chain of thought needs a model trained on two or more letters.")
     if flip is not None:
         check_range("The thought to flip", flip, 1, len(tokens) - 1, whole=True)
     tape, outputs = _roll_out(model, tokens[None], chain, flip)

@@ -128,8 +128,9 @@ def margin_story(run: Run, step: int, best: MaxMargin | None) -> str:
 
 
 def caveats(run: Run) -> list[str]:
-    """Where a run's strings are not simply all of them."""
-    settings, found = run.settings, []
+    """What a reader should know about the strings that a run used."""
+    settings = run.settings
+    found = list(settings.task.notices) if isinstance(settings.task, LabelledStrings) else []
     if settings.held_out and not run.held_out:
         found.append("No length has enough strings to hold out this share, so all are trained on.")
     if not settings.collapsible and is_sampled(settings):

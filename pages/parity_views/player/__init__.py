@@ -26,7 +26,7 @@ _PLAYER = st.components.v2.component(
 )
 
 
-def show_player(run: parity.Run, pinned: parity.Run | None = None) -> None:
+def show_player(run: parity.Run, pinned: parity.Run | None = None, height: int = 275) -> None:
     with st.container(key="par_stage", gap="xsmall"):
-        show_chart(learning_curves(run, pinned), "par_curves")
+        show_chart(learning_curves(run, pinned, height), "par_curves")
         _PLAYER(key="par_player", data=frames(run, pinned))

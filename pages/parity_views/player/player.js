@@ -201,6 +201,7 @@ class Player {
     const phase = run.steps[nearest] <= run.t0 && run.t0 ? 1 : 2;
     this.frame = frameAt(run, this.place);
     this.scrubber.value = nearest;
+    this.scrubber.style.setProperty("--played", `${(100 * nearest) / this.last}%`);
     this.scrubber.ariaValueText = step;
     this.readout.textContent = `${step} · phase ${phase} · loss ${short(run.loss[nearest])} · ${percent(run.overall[nearest])} right`;
     this.drawCursor();

@@ -30,16 +30,26 @@ def length_axis(longest: int, title: str = "String length") -> Axis:
     return axis(title, dtick=1 if longest <= 12 else None)
 
 
-def panels(axes: Sequence[tuple[Axis, Axis]], height: int, gap: float = 0.1) -> go.Figure:
-    """A row of equal panels. `make_subplots` would take longer than the training does."""
-    width = (1 - gap * (len(axes) - 1)) / len(axes)
+def panels(axes: Sequence[tuple[Axis, Axis]], height: int) -> go.Figure:
+    """One panel, or two side by side. `make_subplots` would take longer than training does."""
     figure = new_figure("", "", height)
-    for panel, (across, up) in enumerate(axes):
-        names, left = on(panel), panel * (width + gap)
+    domains = [(0, 1)] if len(axes) == 1 else [(0, 0.47), (0.53, 1)]
+    for panel, ((across, up), domain) in enumerate(zip(axes, domains, strict=True)):
+        names = on(panel)
         suffix = names["xaxis"][1:]
-        domain = [left, min(1, left + width)]
+        side = "right" if panel else "left"  # a phone has no room for an axis between the two
         figure.layout[f"xaxis{suffix}"] = across | {"domain": domain, "anchor": names["yaxis"]}
-        figure.layout[f"yaxis{suffix}"] = up | {"anchor": names["xaxis"]}
+        figure.layout[f"yaxis{suffix}"] = up | {"anchor": names["xaxis"], "side": side}
+    return figure
+
+
+def stacked(across: Axis, ups: Sequence[Axis], height: int) -> go.Figure:
+    """Panels from top to bottom over one x axis. Their y axes are y, y2 and so on."""
+    figure, share = new_figure("", "", height), 1 / len(ups)
+    figure.layout.xaxis = across | {"anchor": on(len(ups) - 1)["yaxis"]}
+    for row, up in enumerate(ups):
+        top = 1 - row * share
+        figure.layout[f"yaxis{row + 1}"] = up | {"domain": [top - 0.92 * share, top]}
     return figure
 
 

@@ -34,7 +34,7 @@ def plane(run: Run, step: int, best: MaxMargin | None) -> Chart:
     if best:
         gap = 1 / best.norm
         band = line(
-            "Widest gap",
+            "Gap",
             gap * np.array([-1, -1, 1, 1]),
             y_limit * np.array([-2, 2, 2, -2]),
             GREEN,
@@ -45,7 +45,7 @@ def plane(run: Run, step: int, best: MaxMargin | None) -> Chart:
     if normal.any():
         along = np.array([-normal[1], normal[0]]) / np.linalg.norm(normal)
         ends = np.outer(along, [-2, 2]) * max(x_limit, y_limit)
-        figure.add_trace(line("Model's boundary", ends[0], ends[1], PURPLE, dash="dash"))
+        figure.add_trace(line("Boundary", ends[0], ends[1], PURPLE, dash="dash"))
     size = 11 if len(x) < 60 else 7
     for name, chosen, marker in (
         ("Yes", shown & (labels > 0), {"color": ORANGE, "size": size}),

@@ -11,6 +11,7 @@ from livepapers.parity.figures.axes import (
     on,
     panels,
     sign_colours,
+    stacked,
     step_axis,
 )
 from livepapers.parity.model import Model
@@ -23,11 +24,16 @@ def breakdown(model: Model, tokens: Tokens) -> Chart:
     attention, scores = model.attention(tokens[None])[0], model.token_scores(tokens)
     votes, positions = attention * scores, np.arange(1, len(tokens) + 1)
     few = len(tokens) <= 16
-    ticks = {"tickvals": positions, "ticktext": [f"{w}<br>{p}" for p, w in enumerate(string, 1)]}
-    across = axis("Letter and position", tickangle=0, **ticks) if few else axis("Position")
+    labels = [f"<b>{letter}</b> {position}" for position, letter in enumerate(string, 1)]
+    ticks = {"tickvals": positions, "ticktext": labels, "tickfont": {"size": 14}}
+    across = axis("Letter and position", **ticks) if few else axis("Position")
     titles = ("Attention", "× token score", "= vote")
-    ups = [axis(titles[0], tickformat=".0%", range=[0, 1.1]), axis(titles[1]), axis(titles[2])]
-    figure = panels([(across, up) for up in ups], 300, gap=0.08)
+    ups = [
+        axis(titles[0], tickformat=".0%", range=[0, 1.3], dtick=0.5),
+        axis(titles[1]),
+        axis(titles[2]),
+    ]
+    figure = stacked(across, ups, 430)
     for panel, values in enumerate((attention, scores, votes)):
         shown = "%{y:+.2f}" if panel else "%{y:.0%}"
         figure.add_bar(
@@ -35,19 +41,19 @@ def breakdown(model: Model, tokens: Tokens) -> Chart:
             x=positions,
             y=values,
             marker_color=sign_colours(values) if panel else GREEN,
-            texttemplate=shown if len(tokens) <= 8 else None,
+            texttemplate=shown if few else None,
             textposition="outside",
             cliponaxis=False,
             hovertemplate=f"Position %{{x}}: {shown}<extra></extra>",
-            **on(panel),
+            yaxis=on(panel)["yaxis"],
         )
-    figure.update_layout(showlegend=False)
+    figure.update_layout(showlegend=False, bargap=0.45)
     for name, values in (("yaxis2", scores), ("yaxis3", votes)):
-        room = 0.15 * (np.ptp([0, *values]) or 1)  # for the labels
+        room = 0.28 * (np.ptp([0, *values]) or 1)  # for the labels
         figure.layout[name].range = [min(0, *values) - room, max(0, *values) + room]
     numbers = {"letter": list(string), "attention": attention, "token_score": scores, "vote": votes}
     return Chart(
-        "Attention × token score = vote, and the votes add up to the answer",
+        "Attention × token score = vote",
         f"For {string}, position {attention.argmax() + 1} gets the most attention, "
         f"{attention.max():.0%}. The votes add up to {votes.sum():.3g}.",
         figure,

@@ -41,9 +41,9 @@ def sweep_maps(result: Sweep, current: Settings) -> Chart:
         for title, values in (("Phase 1 steps t₀", result.t0s), ("Attention scale λ", result.lams))
     )
     across["title"] = {"text": across["title"]["text"], "standoff": 26}
-    figure = panels([(across, up), (across, up)], 420, gap=0.1)
+    figure = panels([(across, up), (across, up)], 420)
     here = (table["lambda"] == current.lam) & (table["t0"] == current.t0)
-    maps = (("Final loss", result.loss), ("Attention drift in phase 2", result.drift))
+    maps = (("Final loss", result.loss), ("Attention drift", result.drift))
     for panel, (title, values) in enumerate(maps):
         logs = np.log10(np.maximum(values, 1e-9))
         known = logs[np.isfinite(logs)] if np.isfinite(logs).any() else np.zeros(1)
@@ -58,10 +58,10 @@ def sweep_maps(result: Sweep, current: Settings) -> Chart:
             colorbar={
                 "title": {"text": title, "side": "top"},
                 "orientation": "h",
-                "x": 0.225 + 0.55 * panel,
+                "x": 0.235 + 0.53 * panel,
                 "y": 1,
                 "yanchor": "bottom",
-                "len": 0.45,
+                "len": 0.47,
                 "thickness": 10,
                 "outlinewidth": 0,
                 "tickvals": ticks,

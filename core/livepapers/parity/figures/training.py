@@ -27,7 +27,7 @@ from livepapers.text import chart_text
 _LOSS_FLOOR = 1e-16  # a loss that has rounded to zero has no place on a log axis
 
 
-def learning_curves(run: Run, pinned: Run | None = None, height: int = 285) -> Chart:
+def learning_curves(run: Run, pinned: Run | None = None, height: int = 275) -> Chart:
     """The loss with its two rate guides, beside the norms of both layers."""
     steps, traces = run.steps[1:], []
     losses = [("Loss", steps, run.loss, ORANGE)]
@@ -51,10 +51,14 @@ def learning_curves(run: Run, pinned: Run | None = None, height: int = 285) -> C
             trace = line(f"Pinned ‖{name}‖", pinned.steps[1:], norms[1:], PURPLE, 1, dash=dash)
             traces.append(trace | {"showlegend": False})
     longer = pinned if pinned and pinned.settings.steps > run.settings.steps else run
-    across = step_axis(longer.settings)
+    # With fixed margins Plotly draws once; automatic ones make it measure and draw again.
+    fixed = {"automargin": False}
+    across = step_axis(longer.settings) | fixed
     ticks = "D2" if high - low < 2.2 else math.ceil((high - low) / 5)
-    loss_axis = axis("Loss", type="log", range=[low, high], dtick=ticks, tickformat="~g")
-    figure = panels([(across, loss_axis), (across, axis("Norm", rangemode="tozero"))], height)
+    loss_axis = axis("Loss", type="log", range=[low, high], dtick=ticks, tickformat="~g") | fixed
+    norm_axis = axis("Norm", rangemode="tozero") | fixed
+    figure = panels([(across, loss_axis), (across, norm_axis)], height)
+    figure.layout.margin = {"l": 72 if low > -3 else 84, "r": 62, "t": 36, "b": 54, "pad": 4}
     figure.add_traces(traces)
     mark_phases(figure, run.settings, 2)
     return Chart(
@@ -78,7 +82,6 @@ def accuracy(run: Run) -> Chart:
             (length_axis(settings.longest), percent_axis("Strings right at the last step")),
         ],
         320,
-        gap=0.14,
     )
     for name, scores, colour in (
         ("Training", run.training, ORANGE),
@@ -138,7 +141,6 @@ def weights(run: Run) -> Chart:
             (axis("Last token (query)"), axis("Token looked at (key)", autorange="reversed")),
         ],
         340,
-        gap=0.14,
     )
     figure.add_bar(name="Token score", x=names, y=run.u[-1], marker_color=sign_colours(run.u[-1]))
     figure.add_heatmap(
@@ -149,7 +151,7 @@ def weights(run: Run) -> Chart:
         colorscale=DIVERGING,
         zmid=0,
         hoverongaps=False,
-        colorbar={"thickness": 12, "title": {"text": "Attention score", "side": "right"}},
+        colorbar={"orientation": "h", "thickness": 10, "len": 0.47, "x": 1, "xanchor": "right"},
         **on(1),
     )
     figure.update_layout(showlegend=False, yaxis2_showgrid=False)
