@@ -25,23 +25,29 @@ Both models are frozen, and each gets a linear ridge head. On $n$ rows, let $K$ 
 of a model's principal directions: those with at least $\alpha$ times the largest variance. A head
 with ridge $\beta$ passes labels through a soft projection,
 
-$$P = \tfrac{K}{n}\left(\tfrac{K}{n} + \beta I\right)^{-1}.$$
+$$
+P = \tfrac{K}{n}\left(\tfrac{K}{n} + \beta I\right)^{-1}.
+$$
 
 The supervisor loses $(I - P_w)\,y$ of the labels, and the student inherits only the part of that
 loss which it can express. So its squared distance from the ceiling is (Theorem 3.8)
 
-$$\mathrm{PredGap} \approx \tfrac1n \lVert P_s (I - P_w)\, y \rVert^2 .$$
+$$
+\mathrm{PredGap} \approx \tfrac1n \lVert P_s (I - P_w)\, y \rVert^2 .
+$$
 
 Without labels, take the worst $y$ (Corollaries 5.1 and 5.2) or an average one:
 
-$$m_1 = \lVert P_s (I - P_w) \rVert, \qquad m_2 = \lVert P_s (I - P_w) P_s \rVert, \qquad
-m_F = \lVert P_s (I - P_w) \rVert_F^2 \,/\, \lVert P_s \rVert_F^2 .$$
+$$
+m_1 = \lVert P_s (I - P_w) \rVert, \qquad m_2 = \lVert P_s (I - P_w) P_s \rVert, \qquad
+m_F = \lVert P_s (I - P_w) \rVert_F^2 \,/\, \lVert P_s \rVert_F^2 .
+$$
 
 Compare values only for one strong model, one set of rows and one setting.
 """
 _ORIGINS = """
-- **The paper's**, as reported in a detailed summary (we could read only its opening): the theorems,
-  m₁, m₂ and the toy's outcome.
+- **The paper's**, as reported in a detailed summary (we could read only the paper's opening):
+  the theorems, m₁, m₂ and the toy's outcome.
 - **Our choice:** the thresholds, ridges, centring and scaling, settled on product reviews. The
   paper's values were not available.
 - **Our derivation:** the average case mF, the form of the second bound, and computing everything
@@ -78,7 +84,9 @@ def _show_recompute(scenario: Scenario) -> None:
         else f"That downloads {len(WEAK_MODELS) + 1} models (1.3 GB) and takes minutes on a CPU."
     )
     about = f"The example ships as spectra, overlaps and predictions. You can rebuild it. {cost}"
-    st.markdown(markdown_text(" ".join([about, *scenario.study.notices])))
+    st.markdown(about)
+    if scenario.study.notices:
+        st.caption(markdown_text(" ".join(["When it was built:", *scenario.study.notices])))
     fresh = background(
         "w2s_recompute",
         task,

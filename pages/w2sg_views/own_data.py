@@ -5,9 +5,10 @@ import streamlit as st
 from livepapers.w2sg import rank
 from livepapers.w2sg.figures.pool import ranking_chart
 from pages._controls import assign, choice
-from pages._display import download_table, show_chart, show_notice, show_warning
+from pages._display import download_table, show_chart, show_notice
 from pages._work import background, finished
 from pages.w2sg_views import own_embeddings, own_texts
+from pages.w2sg_views.ranking import show_warnings
 from pages.w2sg_views.scenario import OWN, TASK, VIEW, OwnStudy, Scenario
 
 _JOB, _ASKED, _ADOPTED = "w2s_own", "_w2s_asked", "_w2s_adopted"
@@ -62,4 +63,4 @@ def _show_result(scenario: Scenario, own: OwnStudy) -> None:
             own_texts.offer(own.embeddings)
     show_chart(ranking_chart(ranking), "w2s_own_ranking")
     if ranking.warnings:
-        show_warning(" ".join(ranking.warnings))
+        show_warnings(ranking)

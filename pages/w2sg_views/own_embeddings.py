@@ -31,7 +31,8 @@ def ask(on_change: Callable[[object], None]) -> Request | None:
             multiple=True,
             on_change=on_change,
             help="One row per example, in the same order everywhere. A file is .npy, Parquet or "
-            "CSV; an .npz or .safetensors file may hold several models.",
+            "CSV; an .npz or .safetensors file may hold several models. Files chosen after you "
+            "have left this tab replace the earlier ones.",
         )
     with right:
         labelled = upload(
@@ -40,7 +41,7 @@ def ask(on_change: Callable[[object], None]) -> Request | None:
             _read_labels,
             types=("npy", "npz", *FILE_TYPES),
             help="Two classes or a number, one per row, to check the ranking by real training. "
-            "Leave a cell blank if you do not know it. A text column names the examples.",
+            "Write NA where you do not know it. A text column names the examples.",
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         download("Sample embeddings", templates.embeddings, "embeddings.npz", "w2s_sample")

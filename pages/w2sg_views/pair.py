@@ -66,9 +66,9 @@ def _show_scores(measured: Measured, labels: Labels) -> None:
         "model by two standard errors.",
     )
     gap.metric(
-        "PredGap (theorem)",
+        "Gap (predicted)",
         f"{measured.gap:.2g} ({measured.predicted_gap:.2g})",
-        help="The mean squared difference between student and ceiling as measured, and in "
+        help="PredGap: the mean squared difference of student and ceiling as measured, and in "
         "brackets as Theorem 3.8 predicts it from the labels.",
     )
 
@@ -91,8 +91,8 @@ def _show_misses(study: Study, one: Supervisor) -> None:
         classes = study.labels.classes
         st.caption(
             markdown_text(
-                f"Held-out predictions, from −1 ({classes[0]}) to 1 ({classes[1]}). A mistake is "
-                "corrected if the student gets the class right."
+                f"Held-out predictions, where −1 is {classes[0]} and 1 is {classes[1]}. "
+                "A mistake is corrected if the student gets the class right."
                 if classes
                 else "Held-out predictions. A mistake is corrected if the student halves it."
             )

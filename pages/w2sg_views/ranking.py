@@ -12,7 +12,7 @@ from livepapers.w2sg.examples import EXAMPLES
 from livepapers.w2sg.figures.pool import agreement_grid, grid_settings, ranking_chart, settings_map
 from livepapers.w2sg.ranking import MIN_FOR_CORRELATION
 from pages._controls import assign
-from pages._display import download_table, show_chart, show_notice, show_warning
+from pages._display import download_table, show_chart, show_notice
 from pages._work import background
 from pages.w2sg_views.scenario import PAIR, VIEW, Scenario, settings_controls
 
@@ -21,6 +21,8 @@ def show(scenario: Scenario) -> None:
     ranking, pool = scenario.ranking, scenario.study.supervisors
 
     def open_pair(index: int) -> None:
+        if PAIR not in st.session_state:  # a control that was never drawn stays out of the link
+            st.query_params[PAIR] = pool[index].name
         assign({PAIR: pool[index].name, VIEW: "One pair"})
 
     chart = ranking_chart(ranking, scenario.unit)
@@ -30,12 +32,17 @@ def show(scenario: Scenario) -> None:
     st.caption(markdown_text(f"{about} {setting} Click a supervisor to inspect it."))
     st.markdown("**How far to trust it.** " + markdown_text(" ".join(summary.trust(ranking))))
     if ranking.warnings:
-        show_warning(" ".join(ranking.warnings))
+        show_warnings(ranking)
     fold = st.expander("How much do the settings matter?", key="w2s_map", bind="query-params")
     if fold.open:
         with fold:
             _show_map(scenario)
     _show_table(ranking)
+
+
+def show_warnings(ranking: Ranking) -> None:
+    """All in one box, since each element adds to a slider's delay."""
+    st.warning("\n\n".join(map(markdown_text, ranking.warnings)), icon=":material/warning:")
 
 
 def _on_click(key: str, count: int, act: Callable[[int], None]) -> dict[str, Any]:
@@ -100,7 +107,7 @@ def _show_table(ranking: Ranking) -> None:
         st.markdown("**The ranking**", width="stretch")
         download_table("Download the ranking", lambda: ranking.table, "ranking", "w2s_table_csv")
     st.dataframe(
-        ranking.table[list(columns)],
+        ranking.table[list(columns)].round({"recovered": 2}).round(3),  # the grid would truncate
         column_config=columns,
         hide_index=True,
         placeholder="undefined",

@@ -15,7 +15,7 @@ from pages.w2sg_views.scenario import OWN, PAIR, TASK, VIEW, Scenario, settings_
 PRESETS = {
     "Defaults": settings_controls(DEFAULTS),
     # With almost no ridge, one missed direction pins m1 at its limit.
-    "Saturated metric": settings_controls(Settings(0.01, 0.03, 0.001, 0.001)),
+    "Saturated metric": settings_controls(Settings(0.1, 0.03, 0.01, 0.001)),
     "Every direction counts": settings_controls(Settings(1e-4, 0.03, 0.001, 0.1)),
     "Main directions only": settings_controls(Settings(0.1, 0.3, 0.01, 0.1)),
 }
@@ -116,13 +116,14 @@ def _simulation_controls() -> tuple[Spiked | Toy, Toy]:
         )
     else:
         shared = slider(
-            "Factors that it has m",
+            "Shared factors m",
             "w2s_shared",
             0,
             SPIKES,
             Spiked.shared,
             1,
-            help="The label is the sum of 8 factors. The strong model has all of them.",
+            help="The label is the sum of 8 factors. The strong model has all of them, and the "
+            "supervisor this many.",
         )
     variance = slider(
         "Tail variance σ²",

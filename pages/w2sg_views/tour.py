@@ -26,9 +26,9 @@ def _student(scenario: Scenario) -> Shown:
         for score in (found.weak_score, found.student_score, found.ceiling_score)
     )
     return (
-        f"A small model labels examples for a larger one. The teacher scores {weak}, and its "
-        f"student, which never sees a true label, scores {student}. With true labels it would "
-        f"reach {ceiling}.",
+        f"A weak model, the supervisor, labels examples to teach a strong one. The teacher scores "
+        f"{weak}, and its student, which never sees a true label, scores {student}. With true "
+        f"labels it would reach {ceiling}.",
         scores_chart(found, labels),
     )
 

@@ -23,8 +23,9 @@ def show(scenario: Scenario) -> None:
     else:
         story = (
             "The supervisor mixes the label with noise that the strong model cannot express. The "
-            "student memorises that noise on its training rows, where it fits the weak labels to "
-            f"{found.imitation_error:.1g}, yet hardly repeats it on new ones."
+            "student memorises that noise on its training rows (its error on the weak labels is "
+            f"{found.imitation_error:.4f}). In theory the noise stays there, and only the rest of "
+            "the supervisor's error reaches new rows."
         )
     st.markdown(markdown_text(story))
     figures = (

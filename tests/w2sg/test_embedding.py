@@ -50,9 +50,16 @@ def test_every_layer_is_that_of_the_unmodified_model_on_each_text_alone(kind, co
         assert np.allclose(layers[:, row], torch.cat(states).mean(dim=1), atol=1e-4)
 
 
+def test_a_model_without_a_vocabulary_is_refused(copy):
+    for file in ("vocab.txt", "tokenizer.json"):
+        (copy / file).unlink(missing_ok=True)
+    with pytest.raises(InputError, match=r"no tokenizer files|cannot be loaded"):
+        Encoder(str(copy))
+
+
 def test_a_text_that_just_fits_is_not_counted_as_truncated(encoder):
     assert [encoder.encode(["one two"], limit)[1] for limit in (4, 3)] == [0, 1]
-    assert encoder.encode(["word " * 900], 8192)[1] == 1  # the model's own limit
+    assert encoder.encode(["word " * 510, "word " * 511], 8192)[1] == 1  # the model's own limit
 
 
 def test_the_cache_goes_by_content_and_rebuilds_a_damaged_file(encoder, tmp_path):

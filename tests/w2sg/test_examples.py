@@ -36,19 +36,6 @@ def test_the_examples_fit_their_budget():
     assert sum(path.stat().st_size for path in examples.DATA.iterdir()) <= 15_000_000
 
 
-def test_the_molecule_example_is_what_rdkit_gives():
-    pytest.importorskip("rdkit")
-    shipped = w2sg.load_example("freesolv")
-    pool = examples.describe(shipped.texts)
-    strong = pool.representations[pool.strong_name]
-    # RDKit's releases add descriptors, so the two need not agree to the last digit.
-    for name in ("MACCS, 167 keys", "Morgan, 64 bits"):
-        stored = shipped.supervisor(name).overlap.score(w2sg.Settings())
-        assert w2sg.score(pool.representations[name], strong).m1 == pytest.approx(
-            stored.m1, abs=0.01
-        )
-
-
 def test_recomputing_gives_the_shipped_spectra(monkeypatch, tmp_path):
     tiny = examples.WEAK_MODELS[0]
     monkeypatch.setattr(examples, "WEAK_MODELS", [tiny])

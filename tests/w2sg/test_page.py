@@ -5,9 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from livepapers import w2sg
+from livepapers import catalogue, w2sg
+from livepapers.reports import report_html
 from livepapers.w2sg import summary, templates
 from livepapers.w2sg.examples import EXAMPLES
+from pages.w2sg_views import sharing
+from pages.w2sg_views.scenario import Scenario
 from pages.w2sg_views.sidebar import PRESETS
 from tests.apptest import open_lab, plain, run
 from tests.w2sg.samples import TINY_MODEL, noisy_pool, npy, npz
@@ -16,12 +19,13 @@ TABS = ("Ranking", "One pair", "Why it works", "Claims", "Method", "Your data")
 
 
 def answer(app):
-    return plain(app.main.markdown[0])
+    return next(plain(text) for text in app.main.markdown if "supervisors" in text.value)
 
 
 def visit(app, tab):
-    app.session_state["w2s_view"] = tab
-    return run(app)
+    app.query_params["w2s_view"] = app.session_state["w2s_view"] = tab
+    assert next(one for one in run(app).tabs if one.label == tab).children
+    return app
 
 
 def notebook_answer(app, tab="Ranking"):
@@ -36,7 +40,8 @@ def test_every_preset_task_and_metric_gives_the_librarys_answer():
     for task, by, (preset, values) in zip(EXAMPLES, summary.SYMBOLS, PRESETS.items(), strict=True):
         app.selectbox(key="w2s_task").set_value(task)
         app.selectbox(key="w2s_by").set_value(by)
-        run(app.selectbox(key="w2s_preset").set_value(preset))
+        app.selectbox(key="w2s_preset").set_value(preset)
+        run(app)
         settings = w2sg.Settings(**{key[4:]: value for key, value in values.items()})
         assert answer(app) == summary.answer(w2sg.rank(w2sg.load_example(task), settings, by))
         assert len(app.get("plotly_chart")) == 2
@@ -83,12 +88,13 @@ def test_the_samples_rank_with_and_without_labels_on_every_tab(tmp_path, monkeyp
         (tmp_path / name).write_bytes(content)
         upload(visit(app, "Your data"), index, (name, content))
         assert "picks embeddings.npz: weak_c out of 6" in answer(app)
-        assert ("In real training" in answer(app)) == bool(index)
+        assert ("in real training" in answer(app)) == bool(index)
         for tab in TABS:
             assert not visit(app, tab).error
         assert notebook_answer(app) == answer(app)
         assert "not your data" in plain(app.info[0])
-    run(visit(app, "Your data").button(key="w2s_embeddings_remove").click())
+    visit(app, "Your data").button(key="w2s_embeddings_remove").click()
+    run(app)
     assert "MiniLM" in answer(app)
 
 
@@ -97,22 +103,51 @@ def test_one_supervisor_is_enough_and_a_bad_file_is_named():
     app = open_lab("w2sg", w2s_view="Your data")
     upload(app, 0, ("strong.npy", npy(strong)), ("only.npy", npy(weak["noise 1.0"])))
     assert f"only.npy has m₁ = {w2sg.score(weak['noise 1.0'], strong).m1:.3f}" in answer(app)
-    upload(app, 0, ("holes.npy", npy(np.where(strong > 2, np.nan, strong))))
+    holes = np.where(strong > 2, np.nan, strong)
+    upload(app, 0, ("strong.npy", npy(strong)), ("holes.npy", npy(holes)))
     assert plain(app.error[0]).startswith("holes.npy has NaN")
     for tab in TABS[:4]:
         assert not visit(app, tab).error
 
 
-def test_texts_are_embedded_by_named_models_and_never_by_a_folder(tmp_path):
+def test_texts_are_embedded_by_named_models_and_never_by_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     models = {"w2s_strong_model": TINY_MODEL, "w2s_weak_models": f"{TINY_MODEL}:0-1"}
     app = open_lab("w2sg", w2s_view="Your data", w2s_source="Texts", w2s_max_tokens=30, **models)
     rows = pd.read_csv(io.BytesIO(templates.texts()))[:90]
     upload(app, 0, ("texts.csv", rows.to_csv(index=False).encode()))
-    run(app.button(key="w2s_own_start").click())
-    assert "out of 2 supervisors. In real training" in answer(app)
+    app.button(key="w2s_own_start").click()
+    run(app)
+    assert "out of 2 supervisors; in real training" in answer(app)
     assert re.search(r"Truncated texts, of 90: \d+ at 30 tokens", plain(app.info[0]))
-    run(app.text_input(key="w2s_strong_model").set_value(str(tmp_path)))
+    rows.to_csv("texts.csv", index=False)
+    with (tmp_path / "embeddings.npz").open("wb") as stream:
+        app.session_state["_w2s_adopted"].embeddings.write(stream)
+    assert notebook_answer(app, "Your data") == answer(app).replace(
+        "picks ", "picks embeddings.npz: "
+    )
+    app.text_input(key="w2s_strong_model").set_value(str(tmp_path))
+    run(app)
     assert "is not a Hugging Face name" in plain(app.error[0])
+
+
+def test_the_button_recomputes_an_example_and_finds_the_shipped_values():
+    pytest.importorskip("rdkit")
+    app = open_lab("w2sg", w2s_view="Method", w2s_task="Molecules (analogue)")
+    run(app.button(key="w2s_recompute_start").click())
+    found = re.search(r"for 23 supervisors.* is (\S+) in m₁", plain(app.info[0]))
+    assert float(found[1]) < 0.01  # RDKit's releases add descriptors, so this need not be zero
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_the_report_of_ones_own_data_keeps_names_as_text(labelled):
+    weak, strong, y = noisy_pool()
+    weak["<script>alert(1)</script>"] = strong
+    study = w2sg.compare(weak, strong, labels=y if labelled else None)
+    scenario = Scenario("own", study, w2sg.Settings(), "m1", w2sg.Toy(), w2sg.Toy(), "")
+    html = report_html(catalogue.lab("w2sg"), sharing.report(scenario))
+    assert "picks &lt;script&gt;alert(1)" in html
+    assert "<script>alert(1)" not in html
 
 
 def test_a_link_to_someone_elses_data_says_that_it_shows_an_example():

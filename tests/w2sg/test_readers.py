@@ -102,11 +102,12 @@ def test_quantised_features_are_not_taken_for_ids():
     "content",
     [
         b"text,Label\na,no\nb,YES\nc,\nd,yes\n",
+        "label\nbof\ncafé\nNA\ncafe\u0301\n".encode(),
         b"verdict\n0\n1\nNA\n1\n",
         npy(np.array([2, 5, np.nan, 5])),
         npz(x=X, labels=np.array(["a", "b", "", "b"])),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_labels_are_read_from_tables_and_arrays(content):
     assert np.array_equal(w2sg.read_labels(content).values, [-1, 1, np.nan, 1], equal_nan=True)

@@ -126,7 +126,7 @@ def test_each_warning_appears_for_its_cause_alone(study):
     assert [text[:15] for text in blind.warnings] == ["m₁ is saturated"]
     lopsided = weak["noise 0.2"] * [30, 1, 1, 1, 1]
     flat = w2sg.rank(w2sg.compare({"lopsided": lopsided}, strong))
-    assert any(text.startswith("Near rank one: lopsided") for text in flat.warnings)
+    assert any(text.startswith("lopsided is near rank one") for text in flat.warnings)
     wise = w2sg.rank(w2sg.compare({"wise": strong}, weak["noise 1.0"], labels=y))
     assert wise.table.caution[0] == "beats the ceiling"
     assert np.isnan(wise.table.recovered[0])

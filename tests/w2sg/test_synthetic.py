@@ -53,14 +53,14 @@ def verdicts(ranking, toy):
 
 def test_claims_hold_fail_or_cannot_be_tested_as_the_scenario_dictates():
     products = w2sg.load_example()
-    assert verdicts(w2sg.rank(products), w2sg.Toy()) == [True, False, True, True, True, True]
+    assert verdicts(w2sg.rank(products), w2sg.Toy()) == [True] * 5 + [False]
     crowded = verdicts(w2sg.rank(products), w2sg.Toy(tail_directions=1500))
     assert crowded[0] is False
-    assert crowded[2] is False
+    assert crowded[1] is False
     saturated = w2sg.rank(products, w2sg.Settings(0.1, 0.03, 0.1, 0.001))
-    assert verdicts(saturated, w2sg.Toy())[4] is False
+    assert verdicts(saturated, w2sg.Toy())[3] is False
     unlabelled = w2sg.rank(w2sg.compare(*noisy_pool()[:2]))
-    assert verdicts(unlabelled, w2sg.Toy(eta=1)) == [True, None, True, None, None, None]
+    assert verdicts(unlabelled, w2sg.Toy(eta=1)) == [True, True] + [None] * 4
 
 
 @pytest.mark.parametrize("bad", [{"shared": 9}, {"tail_directions": 10}, {"seed": -1}])

@@ -1,6 +1,6 @@
 """The paper's claims, measured on the current ranking and simulations.
 
-All are known from a summary of the paper. The tolerances are ours, and are stated with each.
+They are known from a summary of the paper. The tolerances are ours, and are stated with each.
 """
 
 import numpy as np
@@ -21,13 +21,13 @@ def measure_claims(ranking: Ranking, simulation: Simulation, toy: Simulation) ->
     """`toy` is the toy setting, which is the only one where Theorem 4.1 applies."""
     found = [
         _gap_in_simulation(simulation),
-        _gap_on_real_features(ranking),
         _bounds(ranking, simulation),
         _benign_overfitting(toy),
         _ranks_well(ranking),
         _beats_size(ranking),
     ]
-    return [Claim(*claim, as_reported=True) for claim in found]
+    reported = [Claim(*claim, as_reported=True) for claim in found]
+    return [*reported, Claim(*_gap_on_real_features(ranking))]
 
 
 Measured = tuple[str, str, bool | None]
@@ -54,7 +54,7 @@ def _gap_in_simulation(found: Simulation) -> Measured:
 
 
 def _gap_on_real_features(ranking: Ranking) -> Measured:
-    statement = "The same theorem gives the size of the gap on real representations."
+    statement = "Our own question, not the paper's claim: the theorem also gets real gaps right."
     if not ranking.trained:
         return statement, "This needs labels.", None
     predicted, gap = ranking.columns["predicted_gap"], ranking.columns["gap"]
@@ -72,7 +72,7 @@ def _gap_on_real_features(ranking: Ranking) -> Measured:
 def _bounds(ranking: Ranking, found: Simulation) -> Measured:
     text = (
         f"In {_name(found)} the gap is {found.gap:.3f}, and the bounds from m₁ and m₂ are "
-        f"{found.first_bound:.3f} and {found.second_bound:.3f}."
+        f"{found.first_bound:.3f} and {found.second_bound:.3f}, with the same allowance."
     )
     holds = found.gap <= min(found.first_bound, found.second_bound) + _allowance(found)
     if ranking.trained:
@@ -85,7 +85,7 @@ def _bounds(ranking: Ranking, found: Simulation) -> Measured:
         holds = holds and bool(within.all())
     return (
         "Two norms that need no labels bound the gap (Corollaries 5.1 and 5.2).",
-        f"{text} The simulation has the same allowance as above. The second bound is in our form.",
+        f"{text} The second bound is in our own form.",
         holds,
     )
 

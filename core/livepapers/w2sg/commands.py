@@ -4,7 +4,7 @@ import argparse
 import sys
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from livepapers import files
 from livepapers.errors import InputError
@@ -82,8 +82,9 @@ def _embed(options: argparse.Namespace, labels: Labels | None, progress: Progres
     table = read_table(options.texts)
     only = table.columns[0] if len(table.columns) == 1 else None
     column = options.text_column or only or table.column(*readers.TEXT_HEADERS)
-    for notice in table.notices:
-        print(f"Note: {table.name}: {notice}", file=sys.stderr)
+    if labels is None or labels.name != table.name:  # or else the labels bring these along
+        for notice in table.notices:
+            _say(f"Note: {table.name}: {notice}", sys.stderr)
     return embed_pool(
         readers.texts_from_table(table, column),
         ModelChoice.parse(options.strong),
@@ -124,13 +125,20 @@ def _read(strong: str, weak: list[str]) -> Pool:
 
 
 def _print(ranking: Ranking) -> None:
-    table = ranking.table[[column for column in _SHOWN if column in ranking.table]]
-    print(table.to_string(index=False, float_format="{:.4f}".format, na_rep="undefined"))
-    print(f"\n{summary.answer(ranking)}".translate(summary.PLAIN_DIGITS))
+    table = ranking.table.filter(_SHOWN)
+    _say(table.to_string(index=False, float_format="{:.4f}".format, na_rep="undefined"), sys.stdout)
+    _say(f"\n{summary.answer(ranking)} {' '.join(summary.trust(ranking))}", sys.stdout)
     if ranking.correlations:
-        print("\nRank correlation with the student's error:")
+        _say("\nRank correlation with the student's error:", sys.stdout)
     for name, correlation in ranking.correlations.items():
-        print(f"  {PREDICTORS[name]}: {correlation}".translate(summary.PLAIN_DIGITS))
+        _say(f"  {PREDICTORS[name]}: {correlation}", sys.stdout)
     for kind, lines in (("Warning", ranking.warnings), ("Note", ranking.study.notices)):
         for line in lines:
-            print(f"{kind}: {line}".translate(summary.PLAIN_DIGITS), file=sys.stderr)
+            _say(f"{kind}: {line}", sys.stderr)
+
+
+def _say(text: str, stream: TextIO) -> None:
+    """Print, whatever characters the terminal lacks."""
+    encoding = stream.encoding or "utf-8"
+    plain = text.translate(str.maketrans("₁₂", "12"))
+    print(plain.encode(encoding, "backslashreplace").decode(encoding), file=stream)

@@ -34,9 +34,9 @@ class Encoder:
         self.name = name
         self._tokenizer, self._model = _load(name, fetch_model(name, progress))
         self._tokenizer_lock = threading.Lock()
-        config = self._model.config
-        # RoBERTa and MPNet spend two of their positions on padding.
-        positions = (getattr(config, "max_position_embeddings", None) or 100_000) - 2
+        positions = getattr(self._model.config, "max_position_embeddings", None) or 100_000
+        if hasattr(getattr(self._model, "embeddings", None), "padding_idx"):
+            positions -= 2  # RoBERTa and MPNet spend two of their positions on padding
         self.longest = int(min(positions, self._tokenizer.model_max_length))
         self.runner = Runner(
             self._model.to, device, reduced_precision=reduced_precision, cpu_tokens=CPU_TOKENS
@@ -142,6 +142,8 @@ def _load(
     except Exception as error:
         reason = quote(str(error).strip().split("\n")[0], 160)
         raise InputError(f"{quote(name)} cannot be loaded as a text model: {reason}.") from error
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):  # every word would be "unknown"
+        raise InputError(f"{quote(name)} is incomplete: it has no tokenizer files.")
     # Missing weights would be random numbers, and their ranking would mean nothing.
     unused = ("pooler.", "decoder.") if model.config.is_encoder_decoder else ("pooler.",)
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith(unused)):

@@ -37,7 +37,7 @@ class Features:
     def __init__(self, values: ArrayLike, name: str, progress: Progress = silent) -> None:
         self._values = as_matrix(values, name)
         self.rows, width = self._values.shape
-        self._mean, self._scale, self.constant_columns = _survey(self._values, name)
+        self._mean, self._scale, self.constant_columns = survey(self._values, name)
         if width > self.rows:
             eigenvalues, self._axes = self._rotate_to_fewer_columns()
         else:
@@ -166,7 +166,7 @@ def check_same_rows(expected: tuple[str, int], found: tuple[str, int]) -> None:
         )
 
 
-def _survey(values: Matrix, name: str) -> tuple[Floats, float, int]:
+def survey(values: Matrix, name: str) -> tuple[Floats, float, int]:
     """Column means, a scale that keeps squares in range, and the count of constant columns."""
     width = values.shape[1]
     low, high, mean = np.full(width, np.inf), np.full(width, -np.inf), np.zeros(width)

@@ -15,6 +15,7 @@ class Labels:
     values: Floats  # NaN where a row has no label
     classes: tuple[str, ...] = ()  # the names of -1 and 1; empty for a number
     name: str = "labels"
+    notices: tuple[str, ...] = ()  # what the reader of their file skipped or decided
 
     def __len__(self) -> int:
         return len(self.values)
@@ -34,7 +35,9 @@ def as_labels(given: "ArrayLike | Labels", name: str = "labels") -> Labels:
     if numeric and (too_large := np.abs(numbers) > 1e100).any():
         row = int(too_large.argmax())
         raise InputError(f"{name} has {numbers[row]:g} in row {row + 1}, which cannot be a label.")
-    keys = pd.Series(numbers) if numeric else column.astype(str).str.casefold()
+    keys = (
+        pd.Series(numbers) if numeric else column.astype(str).str.normalize("NFKC").str.casefold()
+    )
     distinct = sorted(keys[present].unique())
     if numeric and len(distinct) > 2:
         return Labels(numbers, (), name)

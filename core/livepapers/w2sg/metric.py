@@ -123,8 +123,10 @@ class Overlap:
 
 def _missed(p_strong: Floats, overlap: Floats, passed: Floats) -> Floats:
     """D (I - M diag(passed) M') D, with D = diag(p_s): a matrix over the strong directions."""
-    scaled = p_strong[:, None] * overlap * np.sqrt(passed)
-    missed: Floats = np.diag(p_strong**2) - scaled @ scaled.T
+    scaled = overlap * np.sqrt(passed)
+    missed: Floats = scaled @ scaled.T  # NumPy sees the symmetry, and does half the work
+    missed.flat[:: len(missed) + 1] -= 1
+    missed *= np.outer(p_strong, -p_strong)
     return missed
 
 

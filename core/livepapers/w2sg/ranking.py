@@ -25,8 +25,8 @@ METRICS = {
 PREDICTORS = {
     **METRICS,
     "dimension": "Dimension",
-    "effective_dimension": "Effective dimension",
-    "predicted_gap": "Theorem's gap (labels)",
+    "effective_dimension": "Effective dim.",
+    "predicted_gap": "Theorem (labels)",
     "weak_error": "Own error (labels)",
 }
 HIGHER_IS_BETTER = ("cka", "dimension", "effective_dimension")
@@ -145,29 +145,29 @@ class Ranking:
     def warnings(self) -> list[str]:
         def who(flag: str) -> str:
             names = [s.name for s in itertools.compress(self.study.supervisors, self.flags[flag])]
-            others = f" and {len(names) - 1} more" if len(names) > 1 else ""
-            return f"{names[0]}{others}" if names else ""
+            several = f"{len(names)} supervisors ({names[0]} among them) are" if names else ""
+            return f"{names[0]} is" if len(names) == 1 else several
 
         found = []
         if (count := sum(self.flags["saturated"])) >= max(1, len(self.ranks) / 4):
             found.append(
                 f"m₁ is saturated for {count} of {len(self.ranks)} supervisors: it is within "
-                f"{1 - SATURATED:.0%} of its limit, where it cannot tell them apart. Raise the "
+                f"{1 - SATURATED:.0%} of its limit, where it can hardly tell them apart. Raise the "
                 "strong ridge or threshold, or rank by the average case."
             )
         if self.study.strong.participation_ratio < NEAR_RANK_ONE:
             found.append(
-                f"Near rank one: {self.study.strong_name}. One direction holds most of the strong "
-                "model's variance, so the metric sees little else."
+                f"The strong model ({self.study.strong_name}) is near rank one: a single direction "
+                "holds most of its variance, so the metric sees little else."
             )
-        if names := who("near rank one"):
+        if subject := who("near rank one"):
             found.append(
-                f"Near rank one: {names}. One direction holds most of the variance, which makes a "
-                "poor supervisor and one that is easy to rank."
+                f"{subject} near rank one: a single direction holds most of the variance. That "
+                "makes a poor supervisor, and one that is easy to rank."
             )
-        if names := who("beats the ceiling"):
+        if subject := who("beats the ceiling"):
             found.append(
-                f"Better than the ceiling: {names}. The metric rewards likeness to the strong "
+                f"{subject} better than the ceiling. The metric rewards likeness to the strong "
                 "model, so it can underrate a supervisor that knows more."
             )
         return found

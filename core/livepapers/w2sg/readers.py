@@ -69,8 +69,12 @@ def likely_strong(matrices: dict[str, Matrix]) -> str:
     )
 
 
+def _notices(table: Table) -> tuple[str, ...]:
+    return tuple(f"{table.name}: {notice}" for notice in table.notices)
+
+
 def _from_table(table: Table) -> EmbeddingFile:
-    name, notices = table.name, [f"{table.name}: {notice}" for notice in table.notices]
+    name, notices = table.name, list(_notices(table))
     first_row = table.preview(1, len(table.columns)).iloc[0]
     vectors = [column for column, cell in first_row.items() if cell.startswith("[")]
     if vectors:
@@ -168,7 +172,7 @@ def labels_from_table(table: Table, column: str) -> Labels:
         labels = as_labels(np.array([None if c.lower() in blanks else c for c in cells]), name)
     else:
         labels = as_labels(numbers, name)
-    return replace(labels, name=table.name)
+    return replace(labels, name=table.name, notices=_notices(table))
 
 
 def texts_from_table(table: Table, column: str) -> list[str]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from livepapers.errors import InputError, check_range, quote
 from livepapers.progress import Progress, portion, silent
 from livepapers.w2sg import training
-from livepapers.w2sg.features import Features, as_matrix, check_same_rows, overlap
+from livepapers.w2sg.features import Features, as_matrix, check_same_rows, overlap, survey
 from livepapers.w2sg.labels import Labels, as_labels
 from livepapers.w2sg.metric import DEFAULTS, Floats, Overlap, Settings, Spectrum
 from livepapers.w2sg.training import Outcome, Rows, Third
@@ -85,6 +85,9 @@ def compare(
     check_range("seed", seed, 0, 2**32 - 1, whole=True)
     known = None if labels is None else as_labels(labels)
     rows = _count_rows(weak, strong, strong_name, known, texts)
+    for name, values in weak.items():  # a bad last file should not show only after the whole wait
+        progress(0, f"Checking {name}")
+        survey(as_matrix(values, name), name)
     split_rows, known, notices = _choose_split_rows(rows, known, seed)
     lowest = Settings(
         min(lowest.alpha_weak, LOWEST.alpha_weak), min(lowest.alpha_strong, LOWEST.alpha_strong)
@@ -172,7 +175,7 @@ def _choose_split_rows(
     rows: int, labels: Labels | None, seed: int
 ) -> tuple[Rows, Labels | None, list[str]]:
     chosen = np.arange(rows) if labels is None else np.flatnonzero(~np.isnan(labels.values))
-    notices = []
+    notices = [] if labels is None else list(labels.notices)
     if rows < FEW_ROWS:
         notices.append(f"With only {rows} rows, another sample could rank quite differently.")
     if len(chosen) < rows:

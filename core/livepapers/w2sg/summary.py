@@ -7,7 +7,7 @@ from livepapers.w2sg.labels import Labels
 from livepapers.w2sg.ranking import MIN_FOR_CORRELATION, Ranking, ranks_of
 from livepapers.w2sg.study import Study, Supervisor
 
-PLAIN_DIGITS = str.maketrans("₁₂…", "12.")  # for terminals that lack these
+SMALL_POOL = 15  # below this, a bootstrap over supervisors has too little to resample
 SYMBOLS = {"m1": "m₁", "m2": "m₂", "mf": "mF", "cka": "CKA"}
 
 
@@ -18,18 +18,20 @@ def answer(ranking: Ranking) -> str:
         return (
             f"{ranking.pick.name} has {symbol} = {value:.3f}. Add supervisors to compare it with."
         )
-    choice = f"Without labels, {symbol} picks {ranking.pick.name} out of {count} supervisors"
+    choice = (
+        f"Without labels, the metric {symbol} picks {ranking.pick.name} out of {count} supervisors"
+    )
     if not ranking.trained:
         held = np.count_nonzero(ranks_of(ranking.costs_on_thirds)[:, ranking.ranks.argmin()] == 1)
         thirds = len(ranking.costs_on_thirds)
         return f"{choice}; it also comes first on {held} of {thirds} random thirds of the rows."
     place = int(ranks_of(ranking.columns["student_error"])[ranking.ranks.argmin()])
-    checked = f"{choice}. In real training its student comes {ordinal(place)}"
+    checked = f"{choice}; in real training its student comes {ordinal(place)}"
     if (correlation := ranking.correlations.get(ranking.by)) is None:
         return f"{checked}."
     return (
         f"{checked}, and the whole ranking has a correlation of {correlation.value:.2f} with the "
-        "true one, where 1 is perfect."
+        "true one (1 is perfect)."
     )
 
 
@@ -41,9 +43,9 @@ def trust(ranking: Ranking) -> list[str]:
     rival = "m1" if ranking.by == "cka" else "cka"
     if {ranking.by, rival} <= ranking.correlations.keys():
         lead = ranking.lead(ranking.by, rival)
-        verdict = "better than" if lead.low > 0 else "worse than" if lead.high < 0 else "level with"
+        verdict = "beats" if lead.low > 0 else "trails" if lead.high < 0 else "is within noise of"
         lines.append(
-            f"{SYMBOLS[ranking.by]} is {verdict} {SYMBOLS[rival]} here: the difference is {lead}."
+            f"{SYMBOLS[ranking.by]} {verdict} {SYMBOLS[rival]} here: the difference is {lead}."
         )
     on_thirds = span([ranking.agreement(costs) for costs in ranking.costs_on_thirds])
     against = "the correlation" if ranking.trained else "the correlation with this ranking"
@@ -52,16 +54,19 @@ def trust(ranking: Ranking) -> list[str]:
         f"{against} is {on_thirds}."
     )
     if ranking.correlations and len(without := ranking.without_each_family()) > 1:
-        lines.append(
-            f"With each model left out in turn it is {span(without)}. Layers of one model are "
-            "related, so the intervals are optimistic."
-        )
+        lines.append(f"With each model left out in turn it is {span(without)}.")
+    pool = ranking.study.supervisors
+    if len(pool) < SMALL_POOL:
+        lines.append(f"With only {len(pool)} supervisors, all of this is rough.")
+    elif ranking.correlations and len({one.family for one in pool}) < len(pool):
+        lines.append("Supervisors from one model are related, so the intervals are optimistic.")
     return lines
 
 
 def span(values: list[float]) -> str:
-    defined = [value for value in values if not np.isnan(value)]
-    return f"{min(defined):.2f} to {max(defined):.2f}" if defined else "undefined"
+    defined = sorted(value for value in values if not np.isnan(value))
+    ends = dict.fromkeys(f"{value:.2f}" for value in defined[:1] + defined[-1:])
+    return " to ".join(ends) or "undefined"
 
 
 def ordinal(number: int) -> str:

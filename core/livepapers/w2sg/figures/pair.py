@@ -95,7 +95,7 @@ def scores_chart(measured: Measured, labels: Labels) -> Chart:
     scores = [measured.weak_score, measured.student_score, measured.ceiling_score]
     base = 0.5 if labels.classes and min(scores) > 0.5 else 0.0
     figure.add_bar(
-        x=["Weak supervisor", "Strong student, taught by it", "Strong model, given true labels"],
+        x=["Weak<br>supervisor", "Strong<br>student", "Ceiling:<br>true labels"],
         y=scores,
         name=name,
         text=[score_text(labels, score) for score in scores],

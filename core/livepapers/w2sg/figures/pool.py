@@ -1,18 +1,25 @@
 """Figures of a whole pool: the ranking, and how far to trust it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from livepapers.charts import BLUE, GREEN, GREY, ORANGE, SEQUENTIAL, Chart, new_figure, translucent
 from livepapers.text import chart_text
 from livepapers.w2sg.metric import Floats, Settings
-from livepapers.w2sg.ranking import METRICS, PREDICTORS, STRONG_GRID, WEAK_GRID, Ranking
+from livepapers.w2sg.ranking import (
+    METRICS,
+    PREDICTORS,
+    STRONG_GRID,
+    WEAK_GRID,
+    Correlation,
+    Ranking,
+)
 from livepapers.w2sg.summary import SYMBOLS
 
+Trace = dict[str, Any]
 SHAPES = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star", "pentagon")
 MOST_BARS = 20
 _SHORT = 30  # characters of a name that fit in a legend or on an axis
@@ -24,7 +31,7 @@ def short(name: str) -> str:
 
 
 def _metric_axis(by: str) -> str:
-    return f"{METRICS[by]}, without labels ({'higher' if by == 'cka' else 'lower'} is better)"
+    return f"{METRICS[by]}<br>({'higher' if by == 'cka' else 'lower'} is better)"
 
 
 def ranking_chart(ranking: Ranking, unit: str = "") -> Chart:
@@ -32,102 +39,120 @@ def ranking_chart(ranking: Ranking, unit: str = "") -> Chart:
 
 
 def _against_error(ranking: Ranking, unit: str) -> Chart:
-    pool, symbol = ranking.study.supervisors, SYMBOLS[ranking.by]
-    x, y = ranking.columns[ranking.by], ranking.columns["student_error"]
+    symbol = SYMBOLS[ranking.by]
     y_title = "Student's mean squared error" + (f", ({unit})²" if unit else "")
-    figure = new_figure(_metric_axis(ranking.by), y_title, 450)
-    families = [one.family for one in pool]
-    if len(set(families)) > len(SHAPES):
-        families = ["Supervisors"] * len(pool)
-    traces: list[dict[str, Any]] = []
-    for shape, family in zip(SHAPES, dict.fromkeys(families), strict=False):
-        members = [index for index, name in enumerate(families) if name == family]
-        outline = {"color": BLUE, "width": 1.2}
-        traces.append(
-            {
-                "x": x[members].tolist(),
-                "y": y[members].tolist(),
-                "customdata": members,
-                "text": [chart_text(pool[index].name) for index in members],
-                "name": short(family),
-                "mode": "markers",
-                "marker": {"symbol": shape, "size": 10, "color": translucent(BLUE, 0.5)}
-                | {"line": outline},
-                "hovertemplate": "%{text}<br>Metric %{x:.3f}, error %{y:.3g}<extra></extra>",
-            }
-        )
-    pick, ceiling = int(ranking.ranks.argmin()), float(ranking.columns["ceiling_error"][0])
-    traces.append(
-        {
-            "x": [x[pick]],
-            "y": [y[pick]],
-            "text": [f"{symbol}'s pick"],
-            "mode": "markers+text",
-            "marker": {"symbol": "circle-open", "size": 22, "color": ORANGE, "line": {"width": 2}},
-            "textposition": "top right" if ranking.by != "cka" else "top left",
-            "textfont": {"color": ORANGE},
-            "showlegend": False,
-            "hoverinfo": "skip",
-        }
-    )
-    traces.append(
-        {
-            "x": [x.min(), x.max()],
-            "y": [ceiling, ceiling],
-            "text": ["Ceiling: the strong model, given true labels"] * (ranking.by == "cka")
-            or ["", "Ceiling: the strong model, given true labels"],
-            "mode": "lines+text",
-            "line": {"color": GREEN, "dash": "dash", "width": 1.5},
-            "textposition": "top left" if ranking.by != "cka" else "bottom right",
-            "textfont": {"color": GREEN},
-            "showlegend": False,
-            "hoverinfo": "skip",
-        }
-    )
+    figure = new_figure(_metric_axis(ranking.by), y_title, 480)
+    traces = [*_points(ranking), *_guides(ranking)]
     if ranking.correlations:
-        traces.append(_correlation_bars(ranking))
-        _add_side_panel(figure, "Correlation with the true order", 0.6, 0.79)
-        figure.layout.xaxis2.update(range=[-1.05, 1.05], tickvals=[-1, 0, 1], zerolinecolor=GREY)
-    figure.add_traces([go.Scatter(trace) if "type" not in trace else trace for trace in traces])
+        traces += _correlation_bars(ranking)
+        figure.layout.xaxis.domain = [0, 0.58]
+        figure.layout["xaxis2"] = _side_axis("Correlation with<br>the true order", 0.67) | {
+            "anchor": "y2",
+            "range": [-1, 1.02],
+            "tickvals": [-1, 0, 1],
+        }
+        count = len(ranking.correlations)
+        figure.layout["yaxis2"] = {"anchor": "x2", "range": [count - 0.6, -0.9], "visible": False}
+    figure.add_traces(traces)
     return Chart(
         f"{symbol} against what really happens, one point per supervisor",
-        f"Scatter of {symbol} against the student's test error for {len(pool)} supervisors, beside "
-        "each predictor's rank correlation with that error and its 95% interval.",
+        f"Scatter of {symbol} against the student's test error for {len(ranking.ranks)} "
+        "supervisors, beside each predictor's rank correlation with that error and its interval.",
         figure,
         ranking.table,
     )
 
 
-def _correlation_bars(ranking: Ranking) -> dict[str, Any]:
-    names = list(ranking.correlations)
-    value, low, high = np.array(list(ranking.correlations.values())).T
-    return {
-        "type": "bar",
-        "orientation": "h",
-        "x": value.tolist(),
-        "y": [
-            f"{PREDICTORS[n]}  <b>{v:.2f}</b>".replace("-", "−")
-            for n, v in zip(names, value, strict=True)
-        ],
-        "customdata": np.stack([low, high], axis=1).tolist(),
-        "error_x": {"array": (high - value).tolist(), "arrayminus": (value - low).tolist()}
-        | {"color": GREY, "thickness": 1.3, "width": 3},
-        "marker": {
-            "color": [ORANGE if n == ranking.by else translucent(GREY, 0.45) for n in names]
-        },
-        "width": 0.5,
-        "hovertemplate": "%{x:.2f}, 95% interval %{customdata[0]:.2f} to %{customdata[1]:.2f}"
-        "<extra></extra>",
-        "showlegend": False,
-        "xaxis": "x2",
-        "yaxis": "y2",
+def _points(ranking: Ranking) -> Iterator[Trace]:
+    """A shape for each model. A point carries its supervisor's index, for clicks."""
+    pool = ranking.study.supervisors
+    families = [one.family for one in pool]
+    if len(set(families)) > len(SHAPES):
+        families = ["Supervisors"] * len(pool)
+    look = {"size": 10, "color": translucent(BLUE, 0.5), "line": {"color": BLUE, "width": 1.2}}
+    for shape, family in zip(SHAPES, dict.fromkeys(families), strict=False):
+        members = [index for index, name in enumerate(families) if name == family]
+        yield {
+            "x": ranking.columns[ranking.by][members].tolist(),
+            "y": ranking.columns["student_error"][members].tolist(),
+            "customdata": members,
+            "text": [chart_text(pool[index].name) for index in members],
+            "name": short(family),
+            "mode": "markers",
+            "marker": {"symbol": shape, **look},
+            "hovertemplate": "%{text}<br>Metric %{x:.3f}, error %{y:.3g}<extra></extra>",
+        }
+
+
+def _guides(ranking: Ranking) -> Iterator[Trace]:
+    """The ring around the pick, and the ceiling's error."""
+    x, pick = ranking.columns[ranking.by], int(ranking.ranks.argmin())
+    quiet = {"showlegend": False, "hoverinfo": "skip", "cliponaxis": False}
+    yield {
+        "x": [x[pick]],
+        "y": [ranking.columns["student_error"][pick]],
+        "text": ["The pick"],
+        "mode": "markers+text",
+        "marker": {"symbol": "circle-open", "size": 22, "color": ORANGE, "line": {"width": 2}},
+        "textposition": "top center",
+        "textfont": {"color": ORANGE},
+        **quiet,
+    }
+    # The label goes at the poor end, which is clear of points.
+    good_end, poor_end = x[pick], x[ranking.ranks.argmax()]
+    yield {
+        "x": [good_end, poor_end],
+        "y": [ranking.columns["ceiling_error"][0]] * 2,
+        "text": ["", "Ceiling: true labels"],
+        "mode": "lines+text",
+        "line": {"color": GREEN, "dash": "dash", "width": 1.5},
+        "textposition": "top left" if poor_end > good_end else "top right",
+        "textfont": {"color": GREEN},
+        **quiet,
     }
 
 
-def _add_side_panel(figure: go.Figure, title: str, left_ends: float, starts: float) -> None:
-    figure.layout.xaxis.domain = [0, left_ends]
-    figure.layout["xaxis2"] = {"domain": [starts, 1], "anchor": "y2", "title": {"text": title}}
-    figure.layout["yaxis2"] = {"anchor": "x2", "autorange": "reversed", "fixedrange": True}
+def _correlation_bars(ranking: Ranking) -> Iterator[Trace]:
+    """Names sit above the bars, so that a narrow screen needs no margin for them."""
+    names, found = list(ranking.correlations), np.array(list(ranking.correlations.values()))
+    panel = {"xaxis": "x2", "yaxis": "y2", "showlegend": False}
+    chosen = np.array(names) == ranking.by
+    for rows, colour in ((chosen, ORANGE), (~chosen, GREY)):
+        yield {
+            "type": "bar",
+            "orientation": "h",
+            "x": found[rows, 0].tolist(),
+            "y": np.flatnonzero(rows).tolist(),
+            "error_x": _whiskers(found[rows], colour),
+            "marker": {"color": translucent(colour, 0.45)},
+            "width": 0.36,
+            "offset": -0.18,
+            "hovertext": [str(Correlation(*row)) for row in found[rows]],
+            "hoverinfo": "text",
+            **panel,
+        }
+    values = [f"{value:.2f}".replace("-", "−") for value in found[:, 0]]
+    yield {
+        "x": [1] * len(names),
+        "y": [row - 0.42 for row in range(len(names))],
+        "text": [f"{PREDICTORS[n]}  <b>{v}</b>" for n, v in zip(names, values, strict=True)],
+        "mode": "text",
+        "textposition": "middle left",
+        "textfont": {"size": 11},
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        **panel,
+    }
+
+
+def _whiskers(correlations: Floats, colour: str) -> Trace:
+    value, low, high = correlations.T
+    reach = {"array": (high - value).tolist(), "arrayminus": (value - low).tolist()}
+    return {**reach, "color": colour, "thickness": 1.6, "width": 3}
+
+
+def _side_axis(title: str, starts: float) -> Trace:
+    return {"domain": [starts, 1], "title": {"text": title}, "automargin": True, "fixedrange": True}
 
 
 def _bars(ranking: Ranking) -> Chart:
@@ -156,8 +181,9 @@ def _bars(ranking: Ranking) -> Chart:
         width=0.35,
         xaxis="x2",
     )
-    _add_side_panel(figure, "Ranks on thirds of the rows", 0.66, 0.72)
-    figure.layout.xaxis2.update(anchor="y", dtick=max(1, int(worst.max()) // 5), tick0=1)
+    figure.layout.xaxis.domain = [0, 0.64]
+    ticks = {"anchor": "y", "dtick": max(1, int(worst.max()) // 5), "tick0": 1}
+    figure.layout["xaxis2"] = _side_axis("Ranks on thirds<br>of the rows", 0.69) | ticks
     figure.update_layout(showlegend=False, barmode="overlay")
     names = [short(name) for name in table.supervisor]
     figure.layout.yaxis.update(tickvals=places, ticktext=names, autorange="reversed")
@@ -178,6 +204,10 @@ def grid_settings(cell: int) -> Settings:
     return Settings(WEAK_GRID[across][0], alpha_strong, WEAK_GRID[across][1], beta_strong)
 
 
+def _brief(value: float) -> str:
+    return {1e-4: "10⁻⁴", 1e-3: "10⁻³"}.get(value, f"{value:g}")
+
+
 def settings_map(ranking: Ranking, grid: Floats) -> Chart:
     symbol = SYMBOLS[ranking.by if ranking.by != "cka" else "m1"]
     target = "the true order" if ranking.trained else "the current ranking"
@@ -192,9 +222,11 @@ def settings_map(ranking: Ranking, grid: Floats) -> Chart:
         ygap=2,
         colorscale=SEQUENTIAL,
         colorbar={"title": {"text": "Correlation", "side": "right"}, "thickness": 12},
+        texttemplate="%{z:.2f}",
+        textfont={"color": "#10151c" if (grid > 0.45).all() else None},  # else by contrast
         hoverinfo="skip",
     )
-    # Heatmap cells cannot be selected, so their numbers are points that can.
+    # Heatmap cells cannot be selected, so an invisible point lies on each.
     figure.add_scatter(
         x=across,
         y=down,
@@ -206,9 +238,8 @@ def settings_map(ranking: Ranking, grid: Floats) -> Chart:
             for s in cells
         ],
         hovertemplate="%{hovertext}: %{text}<extra></extra>",
-        mode="markers+text",
+        mode="markers",
         marker={"symbol": "square", "size": 30, "color": "rgba(0,0,0,0)"},
-        textfont={"color": ["#10151c" if value > 0.55 else "#ffffff" for value in grid.flat]},
         showlegend=False,
     )
     if ranking.settings in cells:
@@ -218,7 +249,7 @@ def settings_map(ranking: Ranking, grid: Floats) -> Chart:
     for axis, values, joint in (("xaxis", WEAK_GRID, "<br>"), ("yaxis", STRONG_GRID, "  ")):
         figure.layout[axis].update(
             tickvals=list(range(len(values))),
-            ticktext=[f"α {alpha:g}{joint}β {beta:g}" for alpha, beta in values],
+            ticktext=[f"α {_brief(alpha)}{joint}β {_brief(beta)}" for alpha, beta in values],
             tickfont={"size": 11},
             range=[-0.55, len(values) - 0.45],
             showgrid=False,
@@ -236,18 +267,22 @@ def settings_map(ranking: Ranking, grid: Floats) -> Chart:
 def tasks_chart(rankings: Mapping[str, Ranking]) -> Chart:
     """Every example's correlations, side by side."""
     figure = new_figure("Task", "Rank correlation with the student's error", 380)
-    looks = {"m1": ORANGE, "cka": GREY, "dimension": translucent(GREY, 0.4)}
-    for name, colour in looks.items():
-        value, low, high = np.array([one.correlations[name] for one in rankings.values()]).T
+    for name, colour, opacity in (
+        ("m1", ORANGE, 0.6),
+        ("cka", GREY, 0.55),
+        ("dimension", GREY, 0.2),
+    ):
+        found = np.array([one.correlations[name] for one in rankings.values()])
         figure.add_bar(
             x=list(rankings),
-            y=value,
+            y=found[:, 0],
             name=PREDICTORS[name],
-            marker_color=colour,
-            error_y={"array": high - value, "arrayminus": value - low, "color": GREY, "width": 4},
-            hovertemplate="%{y:.2f}",
+            marker={"color": translucent(colour, opacity), "line": {"color": colour, "width": 1}},
+            error_y=_whiskers(found, colour),
+            hovertext=[str(Correlation(*row)) for row in found],
+            hoverinfo="text+name",
         )
-    figure.update_layout(bargap=0.3, yaxis={"zerolinecolor": GREY})
+    figure.update_layout(bargap=0.3, bargroupgap=0.08, yaxis={"zerolinecolor": GREY})
     rows = [
         (task, PREDICTORS[name], *correlation)
         for task, ranking in rankings.items()

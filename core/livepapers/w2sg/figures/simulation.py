@@ -65,14 +65,15 @@ def mistakes_chart(simulation: Simulation) -> Chart:
             x=rows[part],
             y=rows.student,
             xaxis=axis,
-            name=f"{fate}: {np.mean(rows[part] ** 2) / _total(rows):.0%} of the supervisor's error",
+            name=f"{fate}: {np.mean(rows[part] ** 2) / _total(rows):.0%} of the error",
             mode="markers",
             marker={"color": translucent(colour, 0.6), "size": 6},
             hovertemplate="Supervisor %{x:.2f}, student %{y:.2f}<extra></extra>",
         )
         figure.layout[axis.replace("x", "xaxis")] = {
             "title": {
-                "text": f"Supervisor's mistake that the<br>strong model <b>{verb}</b> express"
+                "text": f"Supervisor's mistake:<br>the part the student<br><b>{verb}</b> express",
+                "font": {"size": 12},
             },
             "domain": domain,
             "range": [-reach, reach],
