@@ -1,5 +1,6 @@
 """The sidebar, and the sliders that sit on the tabs they serve."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,7 +16,7 @@ from livepapers.jobfit.scenario import RANGES
 from livepapers.jobfit.workers import LEVELS, Profile
 from pages._controls import assign, choice, presets, slider, toggle
 from pages._display import show_notice
-from pages.jobfit_views.settings import DEFAULT, IN_TABS, PRESETS
+from pages.jobfit_views.settings import DEFAULT, IN_TABS, PRESETS, all_values
 from pages.jobfit_views.visit import OWN, ROLE_KEY, Visit, current_visit
 
 EXAMPLES = {
@@ -28,7 +29,10 @@ NOISES = {"truncated_normal": "Truncated normal", "uniform": "Uniform"}
 _WHO = {"human": "Human", "ai": "AI"}
 _POOLING = {"weighted": "Weighted average", "avg": "Average", "max": "Worst"}
 _LEVEL_HELP = {"decision": "working out what to do", "action": "carrying it out"}
-_DEFAULTS: dict[str, Any] = dict(next(iter(PRESETS.values())))
+_DEFAULTS: dict[str, Any] = {**all_values(DEFAULT, "programmer"), "job_ai_action_start": 1.0}
+_TEAMWORK = ("merge", "trust", "reach")
+_PROFILE = ("shape", "start", "noise", "sigma")
+_AGGREGATION = ("split", "h", "g", "f", "background", "dependence")
 _SLIDERS = {
     "tau": ("Error allowed, τ", 0.005, "An attempt succeeds if the job's error is at most this."),
     "trust": (
@@ -90,34 +94,47 @@ def controls() -> Scenario:
                     "c in a constant one, and β/(1 + β) in a polynomial."
                 )
                 slider(f"{name} {level} ability", key, 0.0, 1.0, _DEFAULTS[key], 0.01, help=help)
-        settings: dict[str, Any] = {"tau": _setting("tau")}
-        with st.expander("Working together"):
-            settings |= _teamwork()
+        _setting("tau")
+        _fold("Working together", "job_fold_team", _TEAMWORK, _teamwork)
         for who, title in (("human", "The human's profiles"), ("ai", "The AI's profiles")):
-            with st.expander(title):
-                for level in LEVELS:
-                    _profile_controls(who, level)
-        with st.expander("How errors add up"):
-            settings |= _aggregation()
+            keys = [f"{who}_{level}_{part}" for level in LEVELS for part in _PROFILE]
+            _fold(title, f"job_fold_{who}", keys, partial(_profile_controls, who))
+        _fold("How errors add up", "job_fold_rules", _AGGREGATION, _aggregation)
         rated = (
             picked in EXAMPLES or picked.startswith(OWN) or (release and picked in release.roles)
         )
-        difficulty = st.session_state.get("job_difficulty", SKETCH_DIFFICULTY)
         if not rated:
             with under_role:
-                difficulty = _sketch_difficulty()
-    for name in IN_TABS:
-        settings[name] = st.session_state.get(f"job_{name}", getattr(DEFAULT, name))
+                _sketch_difficulty()
+    settings = {name: _value(name) for name in ("tau", *_TEAMWORK, *_AGGREGATION, *IN_TABS)}
+    settings["limit_reach"] = settings.pop("reach")
+    settings["h"] = None if settings["h"] == "auto" else settings["h"]
     human, ai = (jobfit.Worker(*(_profile(who, level) for level in LEVELS)) for who in _WHO)
     return Scenario(
-        _role(picked, visit, release, difficulty),
+        _role(picked, visit, release, _value("difficulty")),
         human,
         ai,
-        sketch_difficulty=difficulty,
+        sketch_difficulty=_value("difficulty"),
         own_roles=tuple(visit.roles.values()),
         roster=visit.roster,
         **settings,
     )
+
+
+def _value(name: str) -> Any:
+    """A control's value, whether or not it is drawn in this run."""
+    return st.session_state.get(f"job_{name}", _DEFAULTS[f"job_{name}"])
+
+
+def _fold(label: str, key: str, names: Sequence[str], draw: Callable[[], None]) -> None:
+    """Hidden controls slow every repaint, so they are drawn only if the link has to hold one."""
+    fold = st.expander(label, key=key, on_change="rerun")
+    changed = any(
+        f"job_{n}" in st.query_params or _value(n) != _DEFAULTS[f"job_{n}"] for n in names
+    )
+    if fold.open or changed:
+        with fold:
+            draw()
 
 
 def _pick_role(visit: Visit) -> tuple[str, Release | None]:
@@ -142,16 +159,12 @@ def _role(picked: str, visit: Visit, release: Release | None, difficulty: float)
     return jobfit.occupation(picked, release, difficulty=difficulty)
 
 
-def _sketch_difficulty() -> float:
-    help = (
-        "A sketch has no skill ratings, so every skill gets this difficulty. It is an assumption."
-    )
-    return slider(
-        "Assumed difficulty", "job_difficulty", 0.0, 1.0, SKETCH_DIFFICULTY, 0.01, help=help
-    )
+def _sketch_difficulty() -> None:
+    help = "A sketch has no skill ratings, so every skill is assumed to have this difficulty."
+    slider("Assumed difficulty", "job_difficulty", 0.0, 1.0, SKETCH_DIFFICULTY, 0.01, help=help)
 
 
-def _teamwork() -> dict[str, Any]:
+def _teamwork() -> None:
     merge = choice(
         "Sharing the work",
         "job_merge",
@@ -159,64 +172,55 @@ def _teamwork() -> dict[str, Any]:
         help="By subskill, each goes to whoever seems abler. By level, the human decides and "
         "the AI acts.",
     )
-    trust = _setting("trust", disabled=merge == "level")
-    reach_help = (
-        "Physical work stays with the human. Without this, an AI looks best at easy manual jobs."
-    )
-    reach = toggle("Limit the AI by reach", "job_reach", True, help=reach_help)
-    return {"merge": merge, "trust": trust, "limit_reach": reach}
+    _setting("trust", disabled=merge == "level")
+    help = "Physical work stays with the human. Without this, an AI looks best at easy manual jobs."
+    toggle("Limit the AI by reach", "job_reach", True, help=help)
 
 
-def _profile_controls(who: str, level: str) -> None:
-    key, name = f"job_{who}_{level}", level.capitalize()
-    shape_help = "How ability falls with difficulty s: c − (1 − a)·s, not at all, or as 1 − s^β."
-    shape = choice(
-        f"{name} curve", f"{key}_shape", SHAPES, _DEFAULTS[f"{key}_shape"], help=shape_help
-    )
-    if shape == "linear":
-        start_help = "Where the line starts. Ability and this must add up to at least 1."
-        slider(
-            f"{name} on the easiest work, c", f"{key}_start", 0.0, 1.0, 1.0, 0.01, help=start_help
+def _profile_controls(who: str) -> None:
+    for level in LEVELS:
+        key, name = f"job_{who}_{level}", level.capitalize()
+        help = "How ability falls with difficulty s: c − (1 − a)·s, not at all, or as 1 − s^β."
+        shape = choice(
+            f"{name} curve", f"{key}_shape", SHAPES, _DEFAULTS[f"{key}_shape"], help=help
         )
-    noise_help = "Both keep ability within 0 to 1. Uniform noise shrinks near either end."
-    choice(f"{name} noise", f"{key}_noise", NOISES, help=noise_help)
-    sigma = partial(
-        slider, help="How much ability varies from one attempt to the next.", format="%.3f"
-    )
-    sigma(f"{name} noise level, σ", f"{key}_sigma", 0.0, 1.0, _DEFAULTS[f"{key}_sigma"], 0.005)
+        if shape == "linear":
+            help = "Where the line starts. This and the ability must add up to at least 1."
+            slider(f"{name} on the easiest work, c", f"{key}_start", 0.0, 1.0, 1.0, 0.01, help=help)
+        help = "Both keep ability within 0 to 1. Uniform noise shrinks near either end."
+        choice(f"{name} noise", f"{key}_noise", NOISES, help=help)
+        help, sigma = "How much ability varies between attempts.", _DEFAULTS[f"{key}_sigma"]
+        label = f"{name} noise level, σ"
+        slider(label, f"{key}_sigma", 0.0, 1.0, sigma, 0.005, help=help, format="%.3f")
 
 
 def _profile(who: str, level: str) -> Profile:
-    key, state = f"job_{who}_{level}", st.session_state
-    kind = jobfit.Uniform if state[f"{key}_noise"] == "uniform" else jobfit.TruncatedNormal
-    ability, noise = state[key], kind(state[f"{key}_sigma"])
-    if state[f"{key}_shape"] == "linear":
+    shape, start, kind, sigma = (_value(f"{who}_{level}_{part}") for part in _PROFILE)
+    noise = jobfit.Uniform(sigma) if kind == "uniform" else jobfit.TruncatedNormal(sigma)
+    ability = _value(f"{who}_{level}")
+    if shape == "linear":
         with at(f"{_WHO[who]} {level} profile"):
-            return jobfit.Linear(ability, c=state[f"{key}_start"], noise=noise)
-    if state[f"{key}_shape"] == "constant":
+            return jobfit.Linear(ability, c=start, noise=noise)
+    if shape == "constant":
         return jobfit.Constant(ability, noise)
     return jobfit.Polynomial(1, noise).with_ability(ability)
 
 
-def _aggregation() -> dict[str, Any]:
-    split = choice(
+def _aggregation() -> None:
+    choice(
         "Splitting a skill",
         "job_split",
         {"conserving": "Conserving", "mirrored": "Mirrored"},
         help="A skill of level s and decision share λ has decision difficulty λ·s. Its action "
         "difficulty is (1 − λ)·s if conserving, or 1 − (1 − λ)·s if mirrored.",
     )
-    h = choice(
+    choice(
         "A skill's two errors, h",
         "job_h",
         {"auto": "Follow the split", "sum": "Sum", "avg": "Average", "max": "Worst"},
         help="The conserving split goes with the sum, and the mirrored one with the average.",
     )
-    g = choice(
-        "A task's skills, g", "job_g", _POOLING, help="How skill errors make a task's error."
-    )
-    f = choice(
-        "The job's tasks, f", "job_f", _POOLING, help="How task errors make the job's error."
-    )
-    numbers = {name: _setting(name) for name in ("background", "dependence")}
-    return {"split": split, "h": None if h == "auto" else h, "g": g, "f": f, **numbers}
+    choice("A task's skills, g", "job_g", _POOLING, help="How skill errors make a task's error.")
+    choice("The job's tasks, f", "job_f", _POOLING, help="How task errors make the job's error.")
+    _setting("background")
+    _setting("dependence")

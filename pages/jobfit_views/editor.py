@@ -65,7 +65,8 @@ def _draft_of(role: Role) -> _Draft:
     drafts: list[_Draft] = st.session_state.setdefault("_job_drafts", [])
     drafts[:] = [draft for draft in drafts if draft.error or draft.role == role][-20:]
     if not any(draft.role == role for draft in drafts):
-        drafts.append(_Draft(role, *map(_Sheet, editable_rows(role))))
+        skills, tasks = editable_rows(role)
+        drafts.append(_Draft(role, _Sheet(skills), _Sheet(tasks)))
     return next(draft for draft in drafts if draft.role == role)
 
 

@@ -42,7 +42,7 @@ def show(scenario: Scenario) -> None:
         key="job_rebase",
         icon=":material/adjust:",
         help="No one threshold suits every role: easy ones always meet it, hard ones never.",
-        on_click=lambda: assign({"job_tau": round(at_baseline(scenario).tau, 4)}),
+        on_click=lambda: assign({"job_tau": round(at_baseline(scenario).tau, 5)}),
     )
     if release:
         _show_comparison(scenario, release)
@@ -179,7 +179,8 @@ def _show_comparison(scenario: Scenario, release: Release) -> None:
     def open_clicked() -> None:
         for point in st.session_state["job_comparison"]["selection"]["points"][:1]:
             if point["curve_number"] == 0:
-                assign({ROLE_KEY: table["Code"].iloc[point["point_index"]]})
+                row = table.iloc[point["point_index"]]
+                assign({ROLE_KEY: row["Code"], "job_tau": round(float(row["Threshold"]), 5)})
 
     place = st.container()
     options = {"Gain": "Gain in success", comparison.FALL: "Fall in mean error"}

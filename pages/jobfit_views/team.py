@@ -39,7 +39,10 @@ def show(scenario: Scenario) -> None:
     if SOBOL in (result.human.errors.method, result.team.errors.method):
         notes.append("These rules need Sobol sampling; ± is one standard error, in points.")
     st.caption(markdown_text(" ".join(notes)))
-    show_chart(graph_chart(role), "job_graph")
+    graph = st.expander("The task-skill graph", key="job_show_graph", bind="query-params")
+    if graph.open:
+        with graph:
+            show_chart(graph_chart(role), "job_graph")
     tables = st.expander("The subskills and links as tables", key="job_tables", on_change="rerun")
     if tables.open:
         ability = st.column_config.NumberColumn(format="%.3f")

@@ -9,6 +9,10 @@ def edit_cell(visitor, sheet, row, share_across, text):
     grid = visitor.page.get_by_test_id("stDataFrame").nth(sheet)
     box = grid.bounding_box()
     x, y = box["x"] + share_across * box["width"], box["y"] + 33 * (row + 1.5)
+    visitor.page.mouse.click(
+        box["x"] + 0.9 * box["width"], y
+    )  # a click on a selected cell opens it
+    visitor.page.wait_for_timeout(300)
     visitor.page.mouse.click(x, y)
     visitor.page.wait_for_timeout(300)
     visitor.page.keyboard.press("Enter")
@@ -48,9 +52,26 @@ def test_clicking_a_search_result_or_a_compared_occupation_opens_it(visitor):
     point = page.locator(".st-key-job_comparison .point").first
     point.scroll_into_view_if_needed()
     visitor.settle()
-    point.hover(force=True)
-    point.click(force=True, delay=100)
-    page.get_by_text("Lawyers: the human").wait_for()
+    box = point.bounding_box()
+    for offset in (3, 4):  # Plotly takes a click only on a point that it has seen hovered
+        page.mouse.move(box["x"] + offset, box["y"] + offset)
+        page.wait_for_timeout(300)
+    page.locator(".hovertext").wait_for()
+    page.mouse.down()
+    page.mouse.up()
+    page.get_by_text("Lawyers: the human succeeds 50.0%").wait_for()
+
+
+def test_a_link_keeps_settings_whose_controls_are_folded_away(new_visitor):
+    first, second = new_visitor(), new_visitor()
+    page = first.open("/job-fit")
+    first.choose("job_preset", "Too much trust")
+    assert "together 21.3%" in first.answer()
+    second.open(page.url)
+    assert second.answer() == first.answer()
+    second.click("Reset controls")
+    assert second.answer() == answer(jobfit.Scenario())
+    assert "job_trust" not in second.page.url
 
 
 def test_hostile_names_stay_text(visitor):
@@ -59,6 +80,7 @@ def test_hostile_names_stay_text(visitor):
     visitor.upload("job_roles", "roles.csv", f"role,task,skill,level\n{row}".encode())
     visitor.click("Team", "tab")
     assert visitor.answer().startswith(HOSTILE)
+    page.get_by_text("The task-skill graph").click()
     page.locator(".st-key-job_graph .textpoint").first.wait_for()
     assert HOSTILE[:40] in page.locator(".st-key-job_graph").text_content()
     assert not page.locator("img[src=x], a[href='/x']").count()

@@ -27,7 +27,7 @@ def test_a_messy_role_file_reads_like_a_clean_one():
     )
     messy = (
         "My roles\n\n Job ;TASK;Skill;Difficulty;Reach\n"
-        "A;t;x;40%;0,5\nA;t;y;0,25;\nA;u;x;;\nB;t;x;0,9;\n"
+        "A;t;x;40%;0,5\na;T.;y;0,25;\nＡ;u;X;;\nB;t;x;0,9;\n"
     )
     roles = jobfit.read_roles(messy.encode("utf-16"))
     assert roles == jobfit.read_roles(clean)

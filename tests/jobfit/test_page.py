@@ -102,6 +102,20 @@ def test_unusual_models_work_on_every_analysis(link):
         assert not app.error, tab
 
 
+@pytest.mark.parametrize("fold", ["team", "human", "ai", "rules"])
+def test_both_ends_of_the_folded_sliders_give_a_result_or_a_message(fold):
+    app = open_lab("jobfit")
+    always = {slider.key for slider in app.sidebar.slider}
+    go(app, **{f"job_fold_{fold}": True})
+    folded = [(s.key, s.min, s.max, s.value) for s in app.sidebar.slider if s.key not in always]
+    assert folded
+    for key, *values in folded:
+        for value in values:
+            go(app, **{f"job_fold_{fold}": True, key: value})
+            assert app.slider(key=key).value == value
+            assert app.get("plotly_chart") or "a + c" in plain(app.error[0])
+
+
 def test_a_sampled_result_shows_its_error_bar():
     app = open_lab("jobfit", job_f="Worst", job_tau=0.48)
     assert "±" in app.metric[0].value

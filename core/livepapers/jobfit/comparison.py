@@ -1,13 +1,14 @@
 """All rated occupations side by side, and how their order agrees with published exposure."""
 
 import json
+import math
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from livepapers import files
-from livepapers.errors import InputError
+from livepapers.errors import InputError, quote
 from livepapers.jobfit.occupations import Release
 from livepapers.jobfit.role_tables import find_columns
 from livepapers.jobfit.scenario import Scenario
@@ -47,9 +48,14 @@ def compare_occupations(
 
 
 def exposure_from(table: Table) -> dict[str, float]:
+    """Scores by occupation code. An occupation with a blank score is not rated."""
     found = find_columns(table, EXPOSURE_COLUMNS)
-    scores = table.numbers(found["exposure"], blank_ok=True)
-    return dict(zip(table.text(found["code"]), scores.tolist(), strict=True))
+    scores = table.numbers(found["exposure"], blank_ok=True).tolist()
+    exposure: dict[str, float] = {}
+    for row, (code, score) in enumerate(zip(table.text(found["code"]), scores, strict=True)):
+        if not math.isnan(score) and exposure.setdefault(code, score) != score:
+            raise InputError(f"{table.place(row)} gives {quote(code)} a second score; keep one.")
+    return exposure
 
 
 def agreement(comparison: pd.DataFrame, exposure: dict[str, float]) -> dict[str, float]:

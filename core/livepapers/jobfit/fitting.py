@@ -159,7 +159,7 @@ def _optimum(shape: str, noise: str, s: Array, score: Array, start: Array | None
         value = np.mean(z**2 / 2 + np.log(mass)) + point[-1]
         return float(value), np.array([*(np.mean(by_curve * d) for d in slopes), by_sigma])
 
-    box = {"linear": [(0, 1), (0, 1)], "constant": [(0, 1)], "polynomial": [(-6.9, 6.9)]}[shape]
+    box = [(-6.9, 6.9)] if shape == "polynomial" else [(0.0, 1.0)] * (1 + (shape == "linear"))
     bounds = [*box, tuple(np.log(_SIGMA_RANGE))]
     if start is None:
         start = np.array([0.5] * len(box) + [math.log(0.2)])

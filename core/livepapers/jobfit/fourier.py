@@ -27,7 +27,7 @@ def _blocks(most: int) -> Iterator[Array]:
     """k + ½ in blocks that double the count of frequencies."""
     start, stop = 0, _BLOCK
     while start < most:
-        yield np.arange(start, stop) + 0.5
+        yield np.arange(start + 0.5, stop, dtype=np.float64)
         start, stop = stop, 2 * stop
 
 

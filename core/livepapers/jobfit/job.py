@@ -1,6 +1,5 @@
 """A job: subskill difficulties, the task-skill graph, and how errors add up."""
 
-import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,9 +83,8 @@ class Job:
     @property
     def _skill_weight_in_task(self) -> Array:
         weighted = self.g == "weighted" and self.skill_weights is not None
-        return np.maximum(self.links, self.background) * np.array(
-            self.skill_weights if weighted else 1.0
-        )
+        weights: Array = np.array(self.skill_weights if weighted else 1.0)
+        return weights * np.maximum(self.links, self.background)
 
     @cached_property
     def skill_shares(self) -> Array:
@@ -153,13 +151,12 @@ def _tasks(values: object, skills: int) -> tuple[tuple[int, ...], ...]:
     for i, task in enumerate(_listed("tasks", values, MAX_TASKS)):
         indices = set()
         for index in _listed(f"tasks[{i}]", task, MAX_SKILLS):
-            whole = isinstance(index, int | numbers.Integral) and not isinstance(index, bool)
-            if not (whole and 0 <= int(str(index)) < skills):
+            if not isinstance(index, int | np.integer) or not 0 <= index < skills:
                 raise InputError(
                     f"tasks[{i}] names the unknown skill {quote(index)}; "
                     f"skills are numbered from 0 to {skills - 1}."
                 )
-            indices.add(int(str(index)))
+            indices.add(int(index))
         if not indices:
             raise InputError(f"tasks[{i}] has no skill; every task needs at least one.")
         tasks.append(tuple(sorted(indices)))

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from livepapers.errors import InputError, check_range, quote
 from livepapers.files import check_format
 from livepapers.jobfit import activities
-from livepapers.jobfit.roles import Role, Skill, Task
+from livepapers.jobfit.roles import Role, Skill, Task, name_key
 
 TASKS_FILE = Path(__file__).parent / "data" / "tasks.parquet"
 TASKS_FORMAT = 1
@@ -87,8 +87,8 @@ def occupation(
     It is a full role if `release` rates it, and otherwise a sketch of the given `difficulty`.
     """
     titles = {**shipped_titles(), **(release.titles if release else {})}
-    wanted = " ".join(str(name).split()).casefold()
-    codes = {title.casefold(): code for code, title in (*shipped_titles().items(), *titles.items())}
+    wanted = name_key(name)
+    codes = {name_key(title): code for code, title in (*shipped_titles().items(), *titles.items())}
     code = codes.get(wanted) or next((c for c in (wanted, f"{wanted}.00") if c in titles), None)
     if code is None:
         near = [title for title in codes if wanted in title][:3]

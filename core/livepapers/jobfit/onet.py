@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import pandas as pd
 
@@ -163,12 +164,12 @@ def _ratings(file: str, table: pd.DataFrame) -> pd.DataFrame:
     return rated.assign(value=values)
 
 
-def _rows(table: pd.DataFrame, *columns: str) -> Iterator[tuple[str, ...]]:
+def _rows(table: pd.DataFrame, *columns: str) -> Iterator[Any]:
     return zip(*(table[column].tolist() for column in columns), strict=True)
 
 
 def _build(version: str, tables: Mapping[str, pd.DataFrame], progress: Progress) -> Release:
-    titles = dict(_rows(tables["Occupation Data"], "code", "title"))  # type: ignore[arg-type]
+    titles: dict[str, str] = dict(_rows(tables["Occupation Data"], "code", "title"))
     skills = _kept_skills(tables["Skills"], tables["Skills to Work Activities"])
     detailed, statements = defaultdict(list), defaultdict(list)
     for code, task, activity in _rows(tables["Tasks to DWAs"], "code", "task", "activity"):
@@ -176,7 +177,7 @@ def _build(version: str, tables: Mapping[str, pd.DataFrame], progress: Progress)
     importance = {}
     if _OPTIONAL in tables:
         rated = _rows(tables[_OPTIONAL], "code", "task", "value")
-        importance = {(code, task): (float(value) - 1) / 4 for code, task, value in rated}
+        importance = {(code, task): (value - 1) / 4 for code, task, value in rated}
     for code, task, text, kind in _rows(tables["Task Statements"], "code", "task", "text", "type"):
         statements[code].append((task, text, kind))
 
@@ -220,8 +221,8 @@ def _kept_skills(ratings: pd.DataFrame, links: pd.DataFrame) -> dict[str, tuple[
     both = both[(both.value_x >= IMPORTANT) | (both.groupby("code").cumcount() < FEWEST_SKILLS)]
     kept = defaultdict(list)
     for code, skill, name, im, lv in _rows(both, "code", "skill", "name", "value_x", "value_y"):
-        share, weight = shares.get(skill, 0.5), (float(im) - 1) / 4
-        kept[code].append(Skill(name, float(lv) / 7, share, weight, tuple(needed_by[skill])))
+        share, weight = shares.get(skill, 0.5), (im - 1) / 4
+        kept[code].append(Skill(name, lv / 7, share, weight, tuple(needed_by[skill])))
     return {code: tuple(found) for code, found in kept.items()}
 
 

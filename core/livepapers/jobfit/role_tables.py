@@ -13,7 +13,7 @@ from livepapers import files
 from livepapers.errors import InputError, quote
 from livepapers.jobfit.job import MAX_WEIGHT
 from livepapers.jobfit.noise import Array
-from livepapers.jobfit.roles import Role, Skill, Task
+from livepapers.jobfit.roles import Role, Skill, Task, name_key
 from livepapers.tables import Table, read_table
 
 MAX_ROLES = 200
@@ -60,6 +60,12 @@ def find_columns(
     }
 
 
+def names_in(table: Table, column: str) -> list[str]:
+    """Each cell as its name was first spelled, so that "Typing" and "typing" are one skill."""
+    first: dict[str, str] = {}
+    return [first.setdefault(name_key(cell), " ".join(cell.split())) for cell in table.text(column)]
+
+
 def numbers_within(table: Table, column: str, high: float, *, blank_ok: bool = False) -> Array:
     values = table.numbers(column, blank_ok=blank_ok)
     if len(wrong := np.flatnonzero((values < 0) | (values > high))):
@@ -78,7 +84,9 @@ def read_roles(source: files.Source, name: str | None = None) -> tuple[Role, ...
 
 def roles_from(table: Table) -> tuple[Role, ...]:
     found = find_columns(table, COLUMNS, OPTIONAL)
-    text = {name: table.text(found[name]) for name in ("role", "task", "skill") if name in found}
+    text: dict[str, list[str]] = {
+        name: names_in(table, found[name]) for name in ("role", "task", "skill") if name in found
+    }
     numbers = {
         name: numbers_within(table, found[name], high, blank_ok=True)
         for name, (_, _, high) in _NUMBERS.items()

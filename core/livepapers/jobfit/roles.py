@@ -1,5 +1,6 @@
 """A role as a planner describes it: named skills and tasks, before any modelling choice."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -10,6 +11,11 @@ SPLITS = ("conserving", "mirrored")
 MAX_NAME = 1000
 BANDS = {"low": -1, "medium": 0, "high": 1}
 """How many ability gaps a roster's named band is from the scenario's human."""
+
+
+def name_key(name: object) -> str:
+    """What two spellings of one name share, whatever their case, spacing or final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split()).rstrip(".")
 
 
 def check_name(kind: str, name: object) -> None:

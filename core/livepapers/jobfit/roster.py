@@ -9,8 +9,8 @@ from livepapers import files
 from livepapers.errors import InputError, quote
 from livepapers.jobfit.occupations import Release, occupation
 from livepapers.jobfit.presets import example_role
-from livepapers.jobfit.role_tables import at, find_columns, numbers_within
-from livepapers.jobfit.roles import BANDS, Group, Role
+from livepapers.jobfit.role_tables import at, find_columns, names_in, numbers_within
+from livepapers.jobfit.roles import BANDS, Group, Role, name_key
 from livepapers.jobfit.scenario import Scenario
 from livepapers.jobfit.workers import Worker
 from livepapers.progress import Progress, silent
@@ -49,10 +49,10 @@ def read_roster(source: files.Source, name: str | None = None) -> tuple[Group, .
 def roster_from(table: Table) -> tuple[Group, ...]:
     found = find_columns(table, COLUMNS, OPTIONAL)
     headcounts = numbers_within(table, found["headcount"], 100_000_000)
-    words = [cell.casefold() for cell in table.text(found["ability"])]
+    words = [name_key(cell) for cell in table.text(found["ability"])]
     named = any(word in BANDS for word in words)
     abilities = words if named else numbers_within(table, found["ability"], 1).tolist()
-    bands = table.text(found["band"]) if "band" in found else [""] * len(table)
+    bands = names_in(table, found["band"]) if "band" in found else [""] * len(table)
     groups = []
     for row, role in enumerate(table.text(found["role"])):
         with at(place := table.place(row)):
@@ -123,9 +123,8 @@ def at_baseline(scenario: Scenario) -> Scenario:
 
 
 def _find_role(name: str, scenario: Scenario, release: Release | None) -> Role:
-    wanted = " ".join(name.split()).casefold()
     for role in (scenario.role, *scenario.own_roles):
-        if " ".join(role.name.split()).casefold() == wanted and not (role.sketch and role.code):
+        if name_key(role.name) == name_key(name) and not (role.sketch and role.code):
             return role
     role = occupation(name, release, difficulty=scenario.sketch_difficulty)
     return example_role() if role.sketch and role.name == example_role().name else role

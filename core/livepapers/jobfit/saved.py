@@ -70,7 +70,7 @@ def _scenario(document: dict[str, Any], name: str) -> Scenario:
     for entry, most in (("own_roles", MAX_ROLES), ("roster", MAX_GROUPS)):
         if len(document[entry]) > most:
             raise InputError(f"{entry} has more than {most:,} entries, the limit.")
-    nested = {
+    nested: dict[str, Any] = {
         "role": _role(document["role"]),
         "human": _worker(document["human"]),
         "ai": _worker(document["ai"]),

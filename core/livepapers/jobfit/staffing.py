@@ -117,7 +117,7 @@ def job_errors(job: Job, levels: Sequence[Level], quantiles: Array) -> Array:
         tasks = np.flatnonzero(reaches == reach)
         if job.g == "max":
             by_skill = np.ascontiguousarray(skill_errors.T)
-            for task in tasks:
+            for task in tasks.tolist():
                 task_errors[task] = by_skill[list(job.tasks[task])].max(axis=0)
         else:
             task_errors[tasks] = job.skill_shares[tasks] @ skill_errors.T

@@ -45,6 +45,13 @@ def guide(figure: go.Figure, x: float, text: str, *, y: float = 1.0) -> None:
     )
 
 
+def fix_margins(figure: go.Figure, left: int) -> None:
+    """Fitting margins to the labels makes Plotly draw again, which a slider should not wait for."""
+    layout = figure.layout
+    layout.margin = {"l": left, "r": 10, "t": 34, "b": 50, "autoexpand": False}
+    layout.xaxis.automargin = layout.yaxis.automargin = False
+
+
 def marker(x: float, y: float, name: str, colour: str) -> go.Scatter:
     """Where the current scenario is."""
     return go.Scatter(

@@ -5,7 +5,16 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from livepapers.charts import GREY, PURPLE, Chart, new_figure, translucent
-from livepapers.jobfit.figures.parts import AI, HUMAN, TEAM, guide, label, row_axis, wrapped
+from livepapers.jobfit.figures.parts import (
+    AI,
+    HUMAN,
+    TEAM,
+    fix_margins,
+    guide,
+    label,
+    row_axis,
+    wrapped,
+)
 from livepapers.jobfit.noise import Array
 from livepapers.jobfit.occupations import chain
 from livepapers.jobfit.probability import SOBOL, Distribution
@@ -66,7 +75,8 @@ def error_chart(scenario: Scenario) -> Chart:
     if result.ai.errors.bulk[0] > high:
         far = {"text": f"AI alone: {result.ai.errors.mean:.2f} →", "font": {"color": AI}}
         figure.add_annotation(x=high, y=0.5 * peak, xanchor="right", showarrow=False, **far)
-    figure.update_layout(xaxis_range=[low, high], yaxis_range=[0, 1.1 * peak])
+    figure.layout.xaxis.range, figure.layout.yaxis.range = [low, high], [0, 1.1 * peak]
+    fix_margins(figure, 62)
     alt = "Distributions of job error. Below the threshold: " + ", ".join(
         f"{name} {percent(outcome.success)}" for name, outcome, _ in series
     )
@@ -103,8 +113,9 @@ def assignment_chart(scenario: Scenario) -> Chart:
         barmode="overlay",
         bargap=0.25,
         xaxis={"tickvals": ticks, "ticktext": [f"{abs(tick):g}" for tick in ticks], "tickangle": 0},
-        yaxis=row_axis([label(skills[j].name, 30) for j in shown]) | {"tickfont": {"size": 11}},
+        yaxis=row_axis([label(skills[j].name, 28) for j in shown]) | {"tickfont": {"size": 11}},
     )
+    fix_margins(figure, 24 + 6 * min(max(len(skills[j].name) for j in shown), 28))
     title = "Who does which subskill"
     title += f" (the top {len(shown)} skills)" if len(shown) < len(skills) else ""
     alt = f"Subskills by difficulty. The AI does {by_ai.sum()} of {by_ai.size}."
@@ -152,13 +163,13 @@ def graph_chart(role: Role) -> Chart:
         ("Skill", 1, skill_y, [role.skills[j] for j in skills], skill_notes, PURPLE, "right"),
     )
     for name, x, y, items, notes, colour, side in sides:
-        weights = np.array([item.weight for item in items])  # type: ignore[attr-defined]
+        weights = np.array([item.weight for item in items])
         nodes = go.Scatter(
             x=[x] * len(y),
             y=y,
             name=f"{name}, sized by weight",
             mode="markers+text",
-            text=[label(item.name, 52) for item in items],  # type: ignore[attr-defined]
+            text=[label(item.name, 52) for item in items],
             textposition=f"middle {side}",
             marker={"size": 6 + 8 * weights / weights.max(), "color": colour, "opacity": 1},
             hovertext=notes,
