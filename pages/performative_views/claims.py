@@ -10,7 +10,8 @@ from pages._display import show_claims
 
 def show(study: Study) -> None:
     st.caption(
-        f"{MODEL_NOTE} These verdicts test the claims in our reconstruction, and the last two "
-        "with our own estimators. PRM is the optimiser of the other tabs."
+        f"{MODEL_NOTE} These verdicts test the claims in our reconstruction. The paper also has "
+        "estimators, which we have not seen, so the last two checks are ours. PRM is the "
+        "optimiser of the other tabs."
     )
     show_claims(claims(study))

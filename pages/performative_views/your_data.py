@@ -139,12 +139,12 @@ def _show_fit(log: ForecastLog, name: str, source: Hashable, example: Example | 
     if example is None:
         st.session_state[EVIDENCE_KEY] = evidence
     st.container(key="perf_finding").markdown(f"**{markdown_text(wording.finding(evidence))}**")
-    left, right = st.columns(2, gap="medium")
-    with left:
-        show_chart(fit_chart(fitted), "perf_fit_chart")
+    for warning in fitted.warnings:
+        show_warning(warning)
+    left, right = st.columns([3, 2], gap="medium")
+    table = summary.fit_table(fitted, example.truth if example else None)
+    left.table(table, border="horizontal", hide_index=True)
     with right:
-        table = summary.fit_table(fitted, example.truth if example else None)
-        st.table(table, border="horizontal", hide_index=True)
         st.caption(summary.fit_model(fitted))
         st.button(
             "Load the fitted world",
@@ -154,8 +154,7 @@ def _show_fit(log: ForecastLog, name: str, source: Hashable, example: Example | 
             args=(fitted.scenario(), name, randomised),
             help="Sets the sidebar to these estimates, for every other tab.",
         )
-    for warning in fitted.warnings:
-        show_warning(warning)
+    show_chart(fit_chart(fitted), "perf_fit_chart")
     if not randomised:
         dither.show(fitted, source)
 

@@ -90,6 +90,11 @@ def test_excel_day_numbers_are_periods_with_a_notice():
     assert "Excel's day numbers" in log.notices[0]
 
 
+def test_a_row_number_that_could_pass_for_trials_is_pointed_out():
+    log = read(outcomes().drop(columns="date").assign(n=range(1, 201)))
+    assert "Column 'n' was read as each period's number of trials" in log.notices[0]
+
+
 def test_a_log_survives_being_written_and_read():
     for frame in (counts(), outcomes().drop(columns="date")):
         log = read(frame)

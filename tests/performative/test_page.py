@@ -66,6 +66,15 @@ def test_the_verdict_and_the_claims_follow_the_setting(numbers, verdict, holds):
     assert [claim.holds for claim in claims(study)[:4]] == holds
 
 
+def test_the_estimator_checks_can_hold_fail_or_not_apply():
+    def verdicts(**numbers):
+        return [claim.holds for claim in claims(study_of(**numbers))[4:]]
+
+    assert verdicts(alpha=0.3, p0=0.2) == [True, True]
+    assert verdicts(alpha=0.3, p0=0) == [False, False]
+    assert verdicts(alpha=0) == [None, None]
+
+
 def test_a_finite_path_is_never_reported_as_a_long_run():
     answer = wording.answer(study_of(horizon=30))
     assert answer.startswith("On average over 30 periods")

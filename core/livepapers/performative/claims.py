@@ -51,20 +51,18 @@ def _estimator_claims(study: Study) -> list[Claim]:
     setting = f"Our estimators, one slow period from {percent(study.scenario.p0)}"
     return [
         Claim(
-            "With only a sample, an estimator that allows for the shift beats a naive one.",
+            "Our check: given enough outcomes, an estimator that allows for the shift beats naive.",
             f"{setting}. Expected loss from {_MANY:,} outcomes: {many.aware.loss:.6f} against "
             f"{many.naive.loss:.6f} (knowing the rate: {many.informed.loss:.6f}). From {_FEW} "
             f"outcomes it {'loses' if few.aware.loss > few.naive.loss + 1e-12 else 'does not lose'}"
             f": {few.aware.loss:.4f} against {few.naive.loss:.4f}.",
             many.aware.loss < many.naive.loss - 1e-12 if differ else None,
-            as_reported=True,
         ),
         Claim(
-            "PRM's larger side effects remain when it has to estimate.",
+            "Our check: PRM's larger side effects remain when it has to estimate the rate.",
             f"{setting}, {_MANY:,} outcomes. Expected shift: {points(many.aware.shift)} against "
             f"the naive estimator's {points(many.naive.shift)}. Expected bias: "
             f"{points(many.aware.bias)} against {points(many.naive.bias)}.",
             abs(many.aware.shift) > abs(many.naive.shift) + NEGLIGIBLE if differ else None,
-            as_reported=True,
         ),
     ]

@@ -88,7 +88,7 @@ def log_from_table(table: Table) -> ForecastLog:
     else:
         log = _from_counts(table, prediction, table.column(*HEADERS["successes"]), dated, notices)
 
-    rows = f"{table.place(0)} to {table.place(len(table) - 1).rpartition(', ')[2]}"
+    rows = f"{table.place(0)} to {_row(table, len(table) - 1)}"
     if np.ptp(prediction) < 1e-9:
         raise InputError(
             f"{rows}: the prediction is constant, at {prediction[0]:.1%}. Its pull cannot be told "
@@ -117,10 +117,18 @@ def time_column(table: Table) -> str | None:
     return next((name for name in named if name not in taken), None)
 
 
+def _header(table: Table, column: str) -> str:
+    """A column's quoted name in the user's file, even after it has been renamed."""
+    return table.place(0, column).rpartition(", column ")[2]
+
+
+def _row(table: Table, index: int) -> str:
+    return table.place(index).rpartition(", ")[2]
+
+
 def _probabilities(table: Table, column: str, notices: list[str]) -> Array:
     values, signed = table.numbers(column), table.percent_signs(column)
-    header = table.place(0, column).rpartition(", column ")[2].lower()
-    declared = bool(re.search("%|percent|pct", header))
+    declared = bool(re.search("%|percent|pct", _header(table, column).lower()))
 
     def cell(index: int) -> str:
         return f"{values[index] * 100:g}%" if signed[index] else f"{values[index]:g}"
@@ -138,7 +146,7 @@ def _probabilities(table: Table, column: str, notices: list[str]) -> Array:
         one, other = int(odd.argmax()), int(usual.argmax())
         raise InputError(
             f"{table.place(one, column)} is {cell(one)}, but "
-            f"{table.place(other).rpartition(', ')[2]} is {cell(other)}: the column mixes "
+            f"{_row(table, other)} is {cell(other)}: the column mixes "
             "probabilities with percentages. Use one scale. If all are percentages, write % after "
             "each, or head the column 'prediction (%)'."
         )
@@ -179,7 +187,13 @@ def _outcomes(table: Table, column: str) -> Array:
 def _from_counts(
     table: Table, prediction: Array, column: str, dated: str | None, notices: list[str]
 ) -> ForecastLog:
-    trials, successes = _counts(table, table.column(*HEADERS["trials"])), _counts(table, column)
+    counted = table.column(*HEADERS["trials"])
+    trials, successes = _counts(table, counted), _counts(table, column)
+    if successes.max() == 1 and trials.max() > 1:  # a row number headed 'n' would look like this
+        notices.append(
+            f"Column {_header(table, counted)} was read as each period's number of trials. If "
+            "each row is one outcome, remove that column."
+        )
     if len(over := np.flatnonzero(successes > trials)):
         raise InputError(
             f"{table.place(over[0])} has more successes than trials: {successes[over[0]]:,.0f} "
@@ -238,6 +252,6 @@ def _stamps(table: Table, column: str, notices: list[str]) -> Stamps:
     if stamps.dtype.kind != "M" and 30_000 < stamps.min() <= stamps.max() < 60_000:
         notices.append("The dates look like Excel's day numbers, and were read as period numbers.")
     if (early := stamps[1:] < stamps[:-1]).any():
-        row = table.place(int(early.argmax()) + 1).rpartition(", ")[2]
+        row = _row(table, int(early.argmax()) + 1)
         notices.append(f"Rows were out of date order (first at {row}) and have been sorted.")
     return stamps

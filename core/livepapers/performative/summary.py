@@ -28,8 +28,9 @@ def policy_table(study: Study) -> pd.DataFrame:
             "Bias": points(impact.bias),
             "Shift": points(impact.shift),
             "Loss": f"{path.mean(path.loss):.5f}",
-            "= squared bias": f"{path.mean(path.bias**2):.5f}",
-            "plus variance": f"{path.mean(path.variance):.5f}",
+            "Squared bias + variance": " + ".join(
+                f"{path.mean(part):.5f}" for part in (path.bias**2, path.variance)
+            ),
         }
         for name, path, impact in rows
     )

@@ -192,9 +192,9 @@ def finding(evidence: Evidence) -> str:
     )
     if not evidence.randomised:
         return (
-            f"This is an association, not an effect: a prediction 10 points higher goes with a "
-            f"change in the next rate of {size}. A well-informed forecaster with no pull at all "
-            "would show one too."
+            f"This is an association, not a proven effect: a prediction 10 points higher goes with "
+            f"a change in the next rate of {size}. A well-informed forecaster with no pull at "
+            "all would show one too."
         )
     kind = "self-fulfilling" if low > 0 else "self-defeating" if high < 0 else None
     reading = f"The predictions are {kind}" if kind else "The log does not show a clear effect"

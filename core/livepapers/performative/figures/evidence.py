@@ -21,11 +21,13 @@ def fit_chart(fit: Fit) -> Chart:
     published = "Prediction" if fit.deployment == "slow" else "Previous prediction"
     observed = mark("Observed rate", when, 100 * log.rate[last], BLUE, "%{y:.1f}%")
     observed["marker"].update(size=6 if len(log) < 200 else 3.5, line={"width": 0})
+    predictions = mark(published, when, 100 * log.prediction[last], GREY, "%{y:.1f}%", "line-ew")
+    predictions["marker"].update(size=8 if len(log) < 200 else 3, line={"color": GREY, "width": 2})
     figure = new_figure("Date" if dated else "Period", "Rate (%)", 400)
     figure.add_traces(
         [
             band("95% expected here", when, low[last], high[last], translucent(PURPLE, 0.18)),
-            line(published, when, 100 * log.prediction[last], GREY, dash="dot", width=1.2),
+            predictions,
             line("Fitted, one period ahead", when, expected[last], PURPLE, width=2),
             observed,
         ]

@@ -47,7 +47,7 @@ def map_chart(worlds: WorldMap, layer: Layer) -> Chart:
         rows, columns = np.nonzero(worlds.approximate)
         # Every fourth row and column, or all of a few scattered cells that this would miss.
         dotted = (rows % 4 == 2) & (columns % 4 == 2) | (len(rows) < 200)
-        dots = mark("Approximate", x[columns[dotted]], y[rows[dotted]], parts.INK, "")
+        dots = mark("Approximate (dotted)", x[columns[dotted]], y[rows[dotted]], parts.INK, "")
         stipple = {"marker": {"color": parts.INK, "size": 3}, "hovertemplate": None}
         figure.add_trace(dots | stipple | {"hoverinfo": "skip"})
     here = (shown(name, getattr(worlds.scenario, name)) for name in (worlds.x, worlds.y))
