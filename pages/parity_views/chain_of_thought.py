@@ -1,7 +1,5 @@
 """The Chain of thought tab: three routes to parity, and one chain to step through."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from livepapers import parity
@@ -9,28 +7,19 @@ from livepapers.parity import words
 from livepapers.parity.figures.thoughts import ROUTE_NAMES, chain_grid, route_accuracy
 from livepapers.parity.thoughts import Routes
 from livepapers.text import markdown_text
-from pages._controls import choice, text
+from pages._controls import assign, choice, text
 from pages._display import show_chart
 from pages._work import background
 from pages.parity_views.one_string import example
-from pages.parity_views.scenario import Scenario, regulariser_switch
+from pages.parity_views.scenario import REGULARISER, REGULARISER_HELP, Scenario
 
 _HOW = (
     "A model is trained on parity itself, and must answer after one look at the string.",
     "The even-pairs model, as it is, appends its answer and drops the oldest letter, repeatedly.",
     "A model is taught each thought, then runs on its own thoughts.",
 )
+_SWITCH_KEY = "par_regulariser_here"
 _CHAINS = {"truncated": "Truncated", "trained": "Trained", "pairs": "Two letters at a time (ours)"}
-
-
-def compared_routes(scenario: Scenario, regulariser: bool = True) -> Routes | None:
-    settings = replace(scenario.for_task("parity_cot"), regulariser=regulariser)
-    return background(
-        "par_routes",
-        settings,
-        lambda progress: parity.compare_routes(settings, progress),
-        label="Training three models",
-    )
 
 
 def show(scenario: Scenario) -> None:
@@ -38,11 +27,21 @@ def show(scenario: Scenario) -> None:
         column.container(border=True, height="stretch", gap="xsmall") for column in st.columns(3)
     ]
     slots = [card.container(gap="xsmall") for card in cards]
-    regulariser = scenario.settings.regulariser
-    if scenario.settings.task != "parity_cot":  # otherwise the switch is in the sidebar
-        with cards[2]:
-            regulariser = regulariser_switch()
-    routes = compared_routes(scenario, regulariser)
+    # A second handle on the sidebar's switch, which is the one that the link records.
+    st.session_state[_SWITCH_KEY] = scenario.settings.regulariser
+    cards[2].toggle(
+        REGULARISER,
+        key=_SWITCH_KEY,
+        help=REGULARISER_HELP,
+        on_change=lambda: assign({"par_regulariser": st.session_state[_SWITCH_KEY]}),
+    )
+    settings = scenario.for_task("parity_cot")
+    routes = background(
+        "par_routes",
+        settings,
+        lambda progress: parity.compare_routes(settings, progress),
+        label="Training three models",
+    )
     for slot, name, how in zip(slots, ROUTE_NAMES, _HOW, strict=True):
         slot.markdown(f"**{name}**")
         slot.caption(how)

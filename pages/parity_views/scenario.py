@@ -15,6 +15,11 @@ from pages.parity_views.language import chosen_language, language_controls
 
 OWN = "own"
 PINNED_KEY = "_par_pinned"
+REGULARISER = "Even-pairs regulariser"
+REGULARISER_HELP = (
+    "While learning a chain of thought, the model also trains on even pairs for shorter strings. "
+    "Without that, the gradient at the zero start is exactly zero."
+)
 TASKS = {
     "even_pairs": "Even pairs",
     "parity": "Parity, answered directly",
@@ -76,8 +81,6 @@ def controls() -> Scenario:
         )
         if task == OWN:
             language_controls()
-        if task == "parity_cot":
-            regulariser_switch()
         length = slider(
             "Longest string L",
             "par_length",
@@ -121,7 +124,7 @@ def controls() -> Scenario:
             style="slider",
             help="Auto is 2,000, or more for long chains of thought and for your own language.",
         )
-        with st.expander("Start, test set and freezing"):
+        with st.expander("More settings"):
             start = choice(
                 "Starting weights",
                 "par_start",
@@ -144,6 +147,7 @@ def controls() -> Scenario:
                 "par_freeze",
                 help="After phase 1 only the linear layer trains. This is our experiment.",
             )
+            regulariser = toggle(REGULARISER, "par_regulariser", True, help=REGULARISER_HELP)
             seed = number(
                 "Seed", "par_seed", 0, 9999, 0, 1, help="Picks the random start and the test set."
             )
@@ -155,23 +159,13 @@ def controls() -> Scenario:
         lam=lam,
         t0=t0,
         steps=steps or suggested_steps(chosen, length),
-        regulariser=task != "parity_cot" or st.session_state["par_regulariser"],
+        regulariser=regulariser,
         start_scale=start,
         held_out=held_out / 100,
         freeze_attention=freeze,
         seed=seed,
     )
     return Scenario(settings, steps, task == OWN, st.session_state.get(PINNED_KEY))
-
-
-def regulariser_switch() -> bool:
-    return toggle(
-        "Even-pairs regulariser",
-        "par_regulariser",
-        True,
-        help="While learning to think, the model also trains on even pairs for shorter strings. "
-        "Without that, the gradient at the zero start is exactly zero.",
-    )
 
 
 def trained(settings: parity.Settings, key: str = "par_run") -> parity.Run | None:

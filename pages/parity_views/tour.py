@@ -12,7 +12,7 @@ from livepapers.parity.figures.training import accuracy, accuracy_of_several
 from pages._tour import Step
 from pages.parity_views.one_string import example
 from pages.parity_views.player import show_player
-from pages.parity_views.scenario import OWN, Scenario, trained
+from pages.parity_views.scenario import Scenario, trained
 
 Shown = tuple[str, Chart | Callable[[], None]]
 _WAITING: Shown = ("The figure will appear once the model has trained.", lambda: None)
@@ -81,9 +81,5 @@ STEPS = [
     Step("Training opens a gap between yes and no", {}, _with_run(_gap)),
     Step("Counting defeats it", {"par_task": "parity"}, _with_run(_fails)),
     Step("Thinking step by step rescues it", {}, _thinks),
-    Step(
-        "Rules that look alike can be far apart",
-        {"par_task": OWN, "par_language": "first_two_equal"},
-        _limits,
-    ),
+    Step("Rules that look alike can be far apart", {}, _limits),
 ]

@@ -50,6 +50,6 @@ def _pin_note(run: parity.Run, pinned: parity.Run) -> str:
         f"{name}: {value}" for name, value in then.items() if now.get(name) != value
     )
     return (
-        f"The pinned run ({changes or 'other strings'}) ends with a loss of {pinned.loss[-1]:.3g} "
+        f"The pinned run ({changes or 'other settings'}) ends with a loss of {pinned.loss[-1]:.3g} "
         f"and {words.percent(pinned.accuracy[-1])} right."
     )

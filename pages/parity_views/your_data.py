@@ -27,6 +27,8 @@ def show(scenario: Scenario) -> None:
         else:
             language_controls()
         rule = st.container()
+        if not scenario.own_language:
+            st.caption("The line under the title and the other tabs still show the sidebar's task.")
         table = uploaded(UPLOAD_KEY) if st.session_state["par_source"] == "table" else None
         if table is not None:
             show_preview(table)

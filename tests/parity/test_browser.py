@@ -1,4 +1,5 @@
 import io
+from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pandas as pd
@@ -108,3 +109,14 @@ def test_an_upload_keeps_its_zeros_and_its_name_stays_text(visitor):
     visitor.click("Use it in every tab")
     assert visitor.answer().startswith(f"Trained on {name}, the model gets all 3 strings")
     assert not page.locator("img[src=y]").count()
+
+
+def test_a_link_keeps_controls_that_move_to_the_sidebar_or_are_folded_away(visitor):
+    page = visitor.open("/parity?par_view=Your+data&par_source=Pattern&par_pattern=a.*b")
+    visitor.click("Training", "tab")
+    visitor.choose("par_task", "Your language")
+    link = parse_qs(urlsplit(page.url).query)
+    assert (link["par_source"], link["par_pattern"]) == (["Pattern"], ["a.*b"])
+    visitor.choose("par_preset", "No regulariser")
+    visitor.open(page.url)
+    assert "never moves" in visitor.answer()

@@ -111,9 +111,9 @@ def test_a_flipped_thought_changes_the_answer_and_the_switch_stops_the_trained_c
     run(app)
     assert "is odd. It is 2, so that is wrong" in text_of(app)
     assert text_of(app).count("**100%** right") == 2
-    app.toggle(key="par_regulariser").set_value(False)
+    app.toggle(key="par_regulariser_here").set_value(False)
     run(app)
-    assert text_of(app).count("**100%** right") == 1
+    assert text_of(app).count("**100%** right") == 1 and not app.toggle(key="par_regulariser").value
 
 
 def test_a_pattern_gets_a_verdict_a_run_and_then_every_tab():

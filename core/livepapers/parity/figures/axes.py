@@ -49,7 +49,7 @@ def stacked(across: Axis, ups: Sequence[Axis], height: int) -> go.Figure:
     figure.layout.xaxis = across | {"anchor": on(len(ups) - 1)["yaxis"]}
     for row, up in enumerate(ups):
         top = 1 - row * share
-        figure.layout[f"yaxis{row + 1}"] = up | {"domain": [top - 0.92 * share, top]}
+        figure.layout[f"yaxis{row + 1}"] = up | {"domain": [top - 0.84 * share, top]}
     return figure
 
 

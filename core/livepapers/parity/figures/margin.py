@@ -21,6 +21,10 @@ def plane(run: Run, step: int, best: MaxMargin | None) -> Chart:
     rest = features - np.outer(features @ first, first)
     second = _leading_direction(rest)
     x, y = features @ first, rest @ second
+    y_title = "The main direction across it"
+    if not second.any():  # the points lie on one line, so spread them out by length
+        y_title = "String length"
+        y = np.concatenate([np.full(len(g.labels), float(g.length)) for g in run.examples])
     names = np.array(_names(run))
     support = np.isin(np.arange(len(x)), best.support[:MOST_POINTS] if best else [])
     shown = support | (np.random.default_rng(0).permutation(len(x)) < MOST_POINTS)
@@ -29,7 +33,7 @@ def plane(run: Run, step: int, best: MaxMargin | None) -> Chart:
     y_low = 1.25 * min(y.min(), -0.1 * y_limit)
     title = "Along the max-margin direction u*" if best else "Along the linear layer u"
     across = axis(title, range=[-x_limit, x_limit])
-    up = axis("The main direction across it", range=[y_low, y_limit], showgrid=False)
+    up = axis(y_title, range=[y_low, y_limit], showgrid=False)
     figure = panels([(across, up | {"zeroline": False})], 490)
     if best:
         gap = 1 / best.norm
@@ -48,8 +52,8 @@ def plane(run: Run, step: int, best: MaxMargin | None) -> Chart:
         figure.add_trace(line("Boundary", ends[0], ends[1], PURPLE, dash="dash"))
     size = 11 if len(x) < 60 else 7
     for name, chosen, marker in (
-        ("Yes", shown & (labels > 0), {"color": ORANGE, "size": size}),
-        ("No", shown & (labels < 0), {"color": BLUE, "size": size, "symbol": "square"}),
+        ("Yes", shown & (labels > 0), {"color": ORANGE, "size": size + 2}),
+        ("No", shown & (labels < 0), {"color": BLUE, "size": size - 2, "symbol": "square"}),
         ("Support vector", support, {"color": GREY, "size": size + 10, "symbol": "circle-open"}),
     ):
         figure.add_scatter(

@@ -30,16 +30,16 @@ def breakdown(model: Model, tokens: Tokens) -> Chart:
     titles = ("Attention", "× token score", "= vote")
     ups = [
         axis(titles[0], tickformat=".0%", range=[0, 1.3], dtick=0.5),
-        axis(titles[1]),
-        axis(titles[2]),
+        axis(titles[1], nticks=4),
+        axis(titles[2], nticks=4),
     ]
-    figure = stacked(across, ups, 430)
+    figure = stacked(across, ups, 460)
     for panel, values in enumerate((attention, scores, votes)):
         shown = "%{y:+.2f}" if panel else "%{y:.0%}"
         figure.add_bar(
             name=titles[panel],
             x=positions,
-            y=values,
+            y=values + 0.0,  # or a zero may be labelled −0
             marker_color=sign_colours(values) if panel else GREEN,
             texttemplate=shown if few else None,
             textposition="outside",
@@ -49,7 +49,7 @@ def breakdown(model: Model, tokens: Tokens) -> Chart:
         )
     figure.update_layout(showlegend=False, bargap=0.45)
     for name, values in (("yaxis2", scores), ("yaxis3", votes)):
-        room = 0.28 * (np.ptp([0, *values]) or 1)  # for the labels
+        room = 0.32 * (np.ptp([0, *values]) or 1)  # for the labels
         figure.layout[name].range = [min(0, *values) - room, max(0, *values) + room]
     numbers = {"letter": list(string), "attention": attention, "token_score": scores, "vote": votes}
     return Chart(

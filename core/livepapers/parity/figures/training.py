@@ -59,6 +59,7 @@ def learning_curves(run: Run, pinned: Run | None = None, height: int = 275) -> C
     norm_axis = axis("Norm", rangemode="tozero") | fixed
     figure = panels([(across, loss_axis), (across, norm_axis)], height)
     figure.layout.margin = {"l": 72 if low > -3 else 84, "r": 62, "t": 36, "b": 54, "pad": 4}
+    figure.layout.legend.x = -0.01  # below zero it may use the right margin, as a phone needs
     figure.add_traces(traces)
     mark_phases(figure, run.settings, 2)
     return Chart(
@@ -154,7 +155,9 @@ def weights(run: Run) -> Chart:
         colorbar={"orientation": "h", "thickness": 10, "len": 0.47, "x": 1, "xanchor": "right"},
         **on(1),
     )
-    figure.update_layout(showlegend=False, yaxis2_showgrid=False)
+    figure.update_layout(
+        showlegend=False, xaxis2_showgrid=False, yaxis2_showgrid=False, yaxis2_title_standoff=30
+    )
     return Chart(
         f"Token scores and the attention matrix at step {run.settings.steps:,}",
         f"Token {names[run.u[-1].argmax()]} has the highest score, and {names[run.u[-1].argmin()]} "
