@@ -132,6 +132,14 @@ def test_each_warning_appears_for_its_cause_alone(study):
     assert np.isnan(wise.table.recovered[0])
 
 
+def test_a_ceiling_that_overfits_is_pointed_out():
+    weak, strong, y = noisy_pool(noises=[0.2])
+    rng = np.random.default_rng(0)
+    wide = np.column_stack([strong, rng.standard_normal((150, 45))])
+    ranking = w2sg.rank(w2sg.compare(weak, wide, labels=y + 2 * rng.standard_normal(150)))
+    assert "overfits" in ranking.warnings[-1]
+
+
 def test_the_blind_spot_is_the_rows_that_only_the_strong_model_tells_apart():
     weak = np.random.default_rng(0).standard_normal((200, 4))
     strong = np.column_stack([weak, 6.0 * (np.arange(200) < 15)])

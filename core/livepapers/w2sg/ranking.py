@@ -170,6 +170,13 @@ class Ranking:
                 f"{subject} better than the ceiling. The metric rewards likeness to the strong "
                 "model, so it can underrate a supervisor that knows more."
             )
+        if self.trained:
+            ahead = np.count_nonzero(self.columns["student_error"] < self.columns["ceiling_error"])
+            if ahead > len(self.ranks) / 4:
+                found.append(
+                    f"{ahead} of {len(self.ranks)} students err less than the ceiling, which "
+                    "suggests that it overfits. More labelled rows would make the check fairer."
+                )
         return found
 
 

@@ -9,7 +9,7 @@ from livepapers.text import csv_bytes
 from livepapers.w2sg.examples import load_example
 from livepapers.w2sg.metric import Floats
 
-ROWS = 600
+ROWS = 1200
 FACTORS = 12
 
 

@@ -98,7 +98,7 @@ def _guides(ranking: Ranking) -> Iterator[Trace]:
         "textfont": {"color": ORANGE},
         **quiet,
     }
-    # The label goes at the poor end, which is clear of points.
+    # The label goes under the poor end, which is clear of points.
     good_end, poor_end = x[pick], x[ranking.ranks.argmax()]
     yield {
         "x": [good_end, poor_end],
@@ -106,7 +106,7 @@ def _guides(ranking: Ranking) -> Iterator[Trace]:
         "text": ["", "Ceiling: true labels"],
         "mode": "lines+text",
         "line": {"color": GREEN, "dash": "dash", "width": 1.5},
-        "textposition": "top left" if poor_end > good_end else "top right",
+        "textposition": "bottom left" if poor_end > good_end else "bottom right",
         "textfont": {"color": GREEN},
         **quiet,
     }
