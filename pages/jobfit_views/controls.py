@@ -16,12 +16,14 @@ from livepapers.jobfit.scenario import RANGES
 from livepapers.jobfit.workers import LEVELS, Profile
 from pages._controls import assign, choice, presets, slider, toggle
 from pages._display import show_notice
+from pages._uploads import uploaded
+from pages._work import finished
 from pages.jobfit_views.settings import DEFAULT, IN_TABS, PRESETS, all_values
 from pages.jobfit_views.visit import OWN, ROLE_KEY, Visit, current_visit
 
 EXAMPLES = {
     "programmer": "Programmers (case study)",
-    "programmer_preset": "Programmers (preset shares)",
+    "programmer_preset": "Programmers (variant)",
     "ladder": "Ladder (a test job)",
 }
 SHAPES = {"linear": "Linear", "constant": "Constant", "polynomial": "Polynomial"}
@@ -83,6 +85,8 @@ def controls() -> Scenario:
     visit = current_visit()
     assign(visit.pending)
     visit.pending = {}
+    if file := uploaded("job_zip"):  # reading it may end while another tab is open
+        visit.uploaded_release = finished("job_read_zip", file.digest) or visit.uploaded_release
     with presets("job_preset", PRESETS, help="Scenarios of ours. None is the paper's values."):
         picked, release = _pick_role(visit)
         under_role = st.container()
@@ -147,7 +151,10 @@ def _pick_role(visit: Visit) -> tuple[str, Release | None]:
         options |= {code: role.name for code, role in release.roles.items() if code not in options}
     if asked not in options and asked not in options.values() and ROLE_KEY not in st.session_state:
         show_notice("The link names a role that is not loaded here. Open its saved scenario.")
-    help = "Type to search 923 occupations. Your own roles appear here too."
+    help = (
+        "Type to search 923 occupations and your own roles. The variant of the case study "
+        "has preset decision shares."
+    )
     return choice("Role", ROLE_KEY, options, help=help), release
 
 

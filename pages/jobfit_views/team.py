@@ -46,7 +46,7 @@ def show(scenario: Scenario) -> None:
     tables = st.expander("The subskills and links as tables", key="job_tables", on_change="rerun")
     if tables.open:
         ability = st.column_config.NumberColumn(format="%.3f")
-        formats = dict.fromkeys(("Difficulty", "Human ability", "AI ability"), ability)
+        formats = dict.fromkeys(("Difficulty", "Human ability", "AI ability", "AI share"), ability)
         tables.dataframe(
             assignments(scenario), hide_index=True, column_config=formats, alt="Who does what"
         )

@@ -25,7 +25,7 @@ def _graph(scenario: Scenario) -> tuple[str, Chart]:
 
 def _split(scenario: Scenario) -> tuple[str, Chart]:
     table = jobfit.assignments(scenario)
-    taken = table["Subskill"][table["Done by"] == "AI"].tolist()
+    taken = table["Subskill"][table["AI share"] > 0].tolist()
     caption = (
         "Each skill has a deciding part (left) and a doing part (right), and each part goes to "
         f"whoever is better at it. The AI takes {taken.count('Action')} of the "
@@ -54,7 +54,7 @@ def _cliff(scenario: Scenario) -> tuple[str, Chart]:
             f"to 1, lifts success from {edge.theta:.0%} to {1 - edge.theta:.0%}. Near that edge, "
             "a little help changes everything."
         )
-    return caption, cliff_chart(found, with_team=False)
+    return caption, cliff_chart(found, plain=True)
 
 
 def _trust(scenario: Scenario) -> tuple[str, Chart]:

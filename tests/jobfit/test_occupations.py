@@ -78,6 +78,15 @@ def test_a_damaged_release_names_the_table_and_row():
         jobfit.read_release(zipped(tables())[:500])
 
 
+def test_a_rating_without_a_value_is_left_out_with_a_notice():
+    found = tables()
+    found["Skills"] = found["Skills"].astype(object)
+    found["Skills"].loc[1, "Data Value"], found["Skills"].loc[2, "Scale ID"] = "n/a", "im"
+    release = jobfit.read_release(zipped(found))
+    assert release.roles[LAWYERS].skills[0].name == "Skill 1"
+    assert release.notices[-1].endswith("a level: 1.")
+
+
 def test_a_comparison_ranks_rated_jobs_only_and_always_limits_reach():
     release = jobfit.read_release(zipped(tables()))
     table = jobfit.compare_occupations(release, jobfit.Scenario(baseline=0.7, limit_reach=False))

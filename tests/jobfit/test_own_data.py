@@ -142,7 +142,8 @@ def test_the_fit_is_the_maximum_of_scipys_likelihood():
     assert list(jobfit.fit_profile(records).estimates.values()) == pytest.approx(best, abs=1e-3)
 
 
-def test_intervals_cover_the_truth_and_are_as_wide_as_the_scatter():
+def test_intervals_cover_the_truth_and_are_as_wide_as_the_scatter(monkeypatch):
+    monkeypatch.setattr(fitting, "RESAMPLES", 80)
     rng, truth = np.random.default_rng(0), jobfit.Constant(0.7, jobfit.TruncatedNormal(0.15))
     fits = [jobfit.fit_profile(drawn(truth, 60, rng), "constant") for _ in range(20)]
     low, high = np.array([fit.intervals["c"] for fit in fits]).T

@@ -45,6 +45,13 @@ def test_reach_keeps_the_ai_out_of_manual_work():
     assert set(jobfit.assignments(manual)["Done by"]) == {"Human"}
 
 
+def test_the_ais_share_of_a_subskill_is_the_part_in_reach():
+    tasks = (jobfit.Task("Desk", ("Both",), weight=1), jobfit.Task("Site", ("Both",), 3, reach=0))
+    role = jobfit.Role("Surveyor", (jobfit.Skill("Both", 0.9, 0.1),), tasks)
+    table = jobfit.assignments(jobfit.Scenario(role))
+    assert table[["Done by", "AI share"]].to_numpy().tolist() == [["Human", 0], ["Both", 0.25]]
+
+
 def test_the_gain_map_agrees_with_assessing_each_ai():
     scenario = jobfit.Scenario(jobfit.occupation("Accountants and Auditors"))
     found = jobfit.gain_map(scenario)

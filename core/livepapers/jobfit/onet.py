@@ -17,7 +17,7 @@ from livepapers import files
 from livepapers.errors import InputError, quote
 from livepapers.jobfit import activities
 from livepapers.jobfit.occupations import Release
-from livepapers.jobfit.roles import Role, Skill, Task
+from livepapers.jobfit.roles import Role, Skill, Task, name_key
 from livepapers.progress import Progress, portion, silent
 from livepapers.tables import MAX_ROWS, read_table
 
@@ -125,7 +125,7 @@ def _read(
 
 
 def _text_cells(file: str, content: bytes) -> pd.DataFrame:
-    """Indexed by row number. Quoting is off, since statements contain bare quotation marks."""
+    """Indexed by row number. Official files have bare quotation marks, and no quoted header."""
     text = files.decode_text(content, file)
     if text.count("\n") > MAX_ROWS:
         raise InputError(f"The table {file} has more than {MAX_ROWS:,} rows, the limit.")
@@ -135,7 +135,7 @@ def _text_cells(file: str, content: bytes) -> pd.DataFrame:
             sep="\t",
             header=None,
             dtype=str,
-            quoting=csv.QUOTE_NONE,
+            quoting=csv.QUOTE_MINIMAL if text.startswith('"') else csv.QUOTE_NONE,
             na_filter=False,
             skip_blank_lines=False,
         )
@@ -153,6 +153,9 @@ def _excel_cells(file: str, content: bytes) -> pd.DataFrame:
 
 def _ratings(file: str, table: pd.DataFrame) -> pd.DataFrame:
     """The importance and level rows that have a value, as numbers within their scales."""
+    table = table.assign(
+        scale=table.scale.map({s: name_key(s).upper() for s in table.scale.unique()})
+    )
     rated = table[table.scale.isin(list(_SCALES)) & ~table.value.isin(["n/a", ""])]
     values = pd.to_numeric(rated.value, errors="coerce")
     for scale, (low, high) in _SCALES.items():
@@ -198,14 +201,16 @@ def _build(version: str, tables: Mapping[str, pd.DataFrame], progress: Progress)
         except InputError as error:
             raise InputError(f"Occupation {quote(code)}: {error}") from error
     without_tasks = sum(code not in statements for code in titles)
-    notices = (
+    notices = [
         f"{len(roles):,} of {len(titles):,} occupations are full jobs; {without_tasks:,} list no "
         f"tasks and {len(titles) - len(roles) - without_tasks:,} have no skill ratings yet.",
         "Tasks are weighted by their rated importance."
         if importance
         else "There are no task ratings, so a supplemental task counts half as much as the others.",
-    )
-    return Release(version, roles, titles, notices)
+    ]
+    if halves := int((tables["Skills"].groupby(["code", "skill"]).scale.nunique() < 2).sum()):
+        notices.append(f"Skill ratings left out for lack of an importance or a level: {halves:,}.")
+    return Release(version, roles, titles, tuple(notices))
 
 
 def _kept_skills(ratings: pd.DataFrame, links: pd.DataFrame) -> dict[str, tuple[Skill, ...]]:

@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from livepapers.errors import InputError, check_choice, check_range, quote
@@ -129,19 +130,20 @@ def assess(scenario: Scenario) -> Assessment:
 
 
 def assignments(scenario: Scenario) -> pd.DataFrame:
-    """Who does each subskill, with its difficulty and both expected abilities."""
-    job = scenario.job
-    in_reach = job.task_reach @ (job.links if job.g == "max" else job.skill_shares) > 0
-    levels = staff(job, scenario.team)
+    """Who does each subskill. The AI's share of one that goes to it is the part within reach."""
+    job, levels = scenario.job, staff(scenario.job, scenario.team)
+    use = job.task_shares[:, None] * (job.links if job.g == "max" else job.skill_shares)
+    total = use.sum(axis=0)
+    in_reach = np.divide(job.task_reach @ use, total, out=np.ones_like(total), where=total > 0)
+    share = np.concatenate([level.routed * in_reach for level in levels]).round(9)
     return pd.DataFrame(
         {
             "Skill": [skill.name for skill in scenario.role.skills] * 2,
             "Subskill": [name.capitalize() for name in LEVELS for _ in job.difficulty],
             "Difficulty": job.s.ravel(),
-            "Human ability": [ability for level in levels for ability in level.human],
-            "AI ability": [ability for level in levels for ability in level.ai],
-            "Done by": [
-                "AI" if ai else "Human" for level in levels for ai in level.routed & in_reach
-            ],
+            "Human ability": np.concatenate([level.human for level in levels]),
+            "AI ability": np.concatenate([level.ai for level in levels]),
+            "Done by": np.select([share == 0, share == 1], ["Human", "AI"], "Both"),
+            "AI share": share,
         }
     )

@@ -11,7 +11,8 @@ from livepapers.jobfit.wording import describe_transition
 from livepapers.jobfit.workers import Worker
 
 
-def cliff_chart(cliff: Cliff, *, with_team: bool = True) -> Chart:
+def cliff_chart(cliff: Cliff, *, plain: bool = False) -> Chart:
+    """A `plain` chart shows the human alone over the whole scale, without the theory."""
     found, x = cliff.transition, cliff.abilities
     name = f"Human {found.level} ability"
     figure = new_figure(name, "Success probability", 440)
@@ -24,11 +25,11 @@ def cliff_chart(cliff: Cliff, *, with_team: bool = True) -> Chart:
             fill="toself",
             fillcolor=translucent(HUMAN, 0.16),
         )
-    curves = [(ALONE, cliff.alone, HUMAN), (TOGETHER, cliff.together, TEAM)][: 1 + with_team]
+    curves = [(ALONE, cliff.alone, HUMAN), (TOGETHER, cliff.together, TEAM)][: 1 if plain else 2]
     for series, y, colour in curves:
         line, hover = {"color": colour, "width": 2.5}, "%{x:.3f}: %{y:.1%}"
         figure.add_scatter(x=x, y=y, name=series, mode="lines", line=line, hovertemplate=hover)
-    if found.critical is not None:
+    if found.critical is not None and not plain:
         figure.add_scatter(
             x=[found.critical] * 2,
             y=[0, 1.06],
@@ -48,7 +49,7 @@ def cliff_chart(cliff: Cliff, *, with_team: bool = True) -> Chart:
     now = float(np.interp(cliff.current, x, cliff.alone))
     figure.add_trace(marker(cliff.current, now, "Now", HUMAN))
     figure.update_layout(
-        xaxis={"range": _close_up(cliff), "zeroline": False},
+        xaxis={"range": [x[0], x[-1]] if plain else _close_up(cliff), "zeroline": False},
         yaxis={"tickformat": ".0%", "range": [-0.03, 1.1]},
         legend_traceorder="normal",
     )

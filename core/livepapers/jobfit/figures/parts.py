@@ -1,7 +1,6 @@
 """What the lab's figures share."""
 
 import textwrap
-from typing import Any
 
 import plotly.graph_objects as go
 
@@ -11,7 +10,6 @@ from livepapers.text import chart_text
 
 HUMAN, AI, TEAM = BLUE, ORANGE, GREEN
 ALONE, TOGETHER = "Human alone", "Together"
-WIDE_LEGEND = {"xref": "container", "x": 0.02}  # above the row labels, clear of the buttons
 SUCCESS_AXIS = {"tickformat": ".0%", "range": [-0.03, 1.03]}
 
 
@@ -25,15 +23,15 @@ def wrapped(text: str, width: int, lines: int) -> str:
     )
 
 
-def row_axis(labels: list[str]) -> dict[str, Any]:
-    """Rows by position, first on top. Category axes would merge labels that are cut alike."""
-    return {
-        "tickvals": list(range(len(labels))),
-        "ticktext": labels,
-        "range": [len(labels) - 0.4, -0.6],
-        "showgrid": False,
-        "zeroline": False,
-    }
+def label_rows(figure: go.Figure, labels: list[str]) -> None:
+    """Rows by position, first on top. A category axis would merge labels that are cut alike."""
+    axis = figure.layout.yaxis
+    axis.tickvals, axis.ticktext = list(range(len(labels))), labels
+    axis.range, axis.tickfont = [len(labels) - 0.4, -0.6], {"size": 11}
+    axis.showgrid = axis.zeroline = False
+    legend = figure.layout.legend
+    legend.xref, legend.x = "container", 0.02  # above the labels, clear of the buttons
+    fix_margins(figure, 24 + 6 * min(max(map(len, labels)), 35))
 
 
 def guide(figure: go.Figure, x: float, text: str, *, y: float = 1.0) -> None:

@@ -8,9 +8,8 @@ from livepapers.jobfit.figures.parts import (
     HUMAN,
     TEAM,
     TOGETHER,
-    WIDE_LEGEND,
     label,
-    row_axis,
+    label_rows,
 )
 from livepapers.jobfit.planning import TRAINING_STEP
 from livepapers.jobfit.scenario import Assessment
@@ -21,7 +20,7 @@ MOST_TARGETS = 10
 def training_chart(training: pd.DataFrame, assisted: bool) -> Chart:
     ranked = training.sort_values("Gain with the AI", ascending=False) if assisted else training
     top = ranked.head(MOST_TARGETS)
-    figure = new_figure(f"Points of success for +{TRAINING_STEP} ability", "", 420)
+    figure = new_figure(f"Points for +{TRAINING_STEP} ability", "", 420)
     for name, column, colour in (
         (ALONE, "Gain alone", HUMAN),
         (TOGETHER, "Gain with the AI", TEAM),
@@ -35,8 +34,7 @@ def training_chart(training: pd.DataFrame, assisted: bool) -> Chart:
             hovertemplate="%{y}: %{x:+.2f} points",
         )
     pairs = zip(top["Skill"], top["Subskill"], strict=True)
-    figure.update_layout(yaxis=row_axis([f"{label(s, 24)} · {part.lower()}" for s, part in pairs]))
-    figure.update_layout(legend=WIDE_LEGEND)
+    label_rows(figure, [f"{label(skill, 21)} · {part.lower()}" for skill, part in pairs])
     alt = f"The {len(top)} subskills whose training raises success most."
     return Chart("What to train first", alt, figure, ranked)
 
@@ -47,7 +45,7 @@ def sensitivity_chart(sensitivity: pd.DataFrame, result: Assessment) -> Chart:
         for who in ("Alone", "Together")
     }
     table = sensitivity.loc[(spans["Alone"] + spans["Together"]).sort_values(ascending=False).index]
-    figure = new_figure("Success probability (dotted: now)", "", 420)
+    figure = new_figure("Success (dotted: now)", "", 420)
     series = ((ALONE, "Alone", result.human, HUMAN), (TOGETHER, "Together", result.team, TEAM))
     for name, who, outcome, colour in series:
         low, high = table[f"{who}, low"], table[f"{who}, high"]
@@ -64,10 +62,7 @@ def sensitivity_chart(sensitivity: pd.DataFrame, result: Assessment) -> Chart:
         now, line = outcome.success, {"color": colour, "dash": "dot", "width": 1.5}
         figure.add_shape(type="line", x0=now, x1=now, y0=0, y1=1, yref="paper", line=line)
     values = table.drop(columns="Assumption").to_numpy()
-    figure.update_layout(
-        xaxis={"tickformat": ".0%", "range": [values.min() - 0.03, values.max() + 0.03]},
-        yaxis=row_axis(table["Assumption"].tolist()),
-        legend=WIDE_LEGEND,
-    )
+    figure.update_xaxes(tickformat=".0%", range=[values.min() - 0.03, values.max() + 0.03])
+    label_rows(figure, table["Assumption"].tolist())
     alt = f"Ranges of success under each assumption. {table['Assumption'].iloc[0]} moves it most."
-    return Chart("How far the assumptions move the answer", alt, figure, table)
+    return Chart("How far assumptions move it", alt, figure, table)

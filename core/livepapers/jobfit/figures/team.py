@@ -12,7 +12,7 @@ from livepapers.jobfit.figures.parts import (
     fix_margins,
     guide,
     label,
-    row_axis,
+    label_rows,
     wrapped,
 )
 from livepapers.jobfit.noise import Array
@@ -90,35 +90,38 @@ def _heaviest(weights: list[float], most: int) -> list[int]:
 def assignment_chart(scenario: Scenario) -> Chart:
     table, skills = assignments(scenario), scenario.role.skills
     difficulty = table["Difficulty"].to_numpy().reshape(2, -1)
-    by_ai = (table["Done by"] == "AI").to_numpy().reshape(2, -1)
+    by_ai = table["AI share"].to_numpy().reshape(2, -1)
     kept = _heaviest([skill.weight for skill in skills], MOST_SKILLS)
     shown = sorted(kept, key=lambda j: -difficulty[1, j])
-    figure = new_figure("← Deciding · difficulty · Doing →", "", 440)
-    for name, colour, mine in (("Human", HUMAN, ~by_ai), ("AI", AI, by_ai)):
-        level, row = np.nonzero(mine[:, shown])
-        size = difficulty[:, shown][level, row]
+    length = np.maximum(difficulty, 0.006)[:, shown]  # a sliver shows who does the easiest
+    figure = new_figure("Deciding ← difficulty → Doing", "", 440)
+    for name, colour, share, start in (
+        ("Human", HUMAN, 1 - by_ai, by_ai),
+        ("AI", AI, by_ai, 0 * by_ai),
+    ):
+        mine = level, row = np.nonzero(share[:, shown])
+        side = 2 * level - 1
         figure.add_bar(
-            x=(np.maximum(size, 0.006) * (2 * level - 1)).round(4),  # a sliver shows who has a 0
+            x=side * (length * share[:, shown])[mine],
             y=row,
-            base=0.003 * (2 * level - 1),
-            customdata=size.round(4),
+            base=side * (0.003 + (length * start[:, shown])[mine]),
+            customdata=np.c_[difficulty[:, shown][mine], share[:, shown][mine]],
             orientation="h",
             name=name,
-            marker_color=colour,
+            marker={"color": colour},
             showlegend=True,
-            hovertemplate="%{y}<br>Difficulty %{customdata:.2f}",
+            hovertemplate="%{y}<br>Difficulty %{customdata[0]:.2f}, share %{customdata[1]:.0%}",
         )
-    ticks = np.arange(-5, 6) / 5
+    ticks, labels = np.arange(-5, 6) / 5, [label(skills[j].name, 28) for j in shown]
     figure.update_layout(
         barmode="overlay",
         bargap=0.25,
         xaxis={"tickvals": ticks, "ticktext": [f"{abs(tick):g}" for tick in ticks], "tickangle": 0},
-        yaxis=row_axis([label(skills[j].name, 28) for j in shown]) | {"tickfont": {"size": 11}},
     )
-    fix_margins(figure, 24 + 6 * min(max(len(skills[j].name) for j in shown), 28))
+    label_rows(figure, labels)
     title = "Who does which subskill"
     title += f" (the top {len(shown)} skills)" if len(shown) < len(skills) else ""
-    alt = f"Subskills by difficulty. The AI does {by_ai.sum()} of {by_ai.size}."
+    alt = f"Subskills by difficulty. The AI works on {np.count_nonzero(by_ai)} of {by_ai.size}."
     return Chart(title, alt, figure, table)
 
 
