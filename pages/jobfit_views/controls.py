@@ -83,6 +83,10 @@ def tab_slider(scenario: Scenario, name: str) -> Scenario:
 
 def controls() -> Scenario:
     visit = current_visit()
+    # A value set on a control that was never drawn reaches the link only if its key is known.
+    for key, default in _DEFAULTS.items():
+        if key not in st.query_params:
+            st.session_state.setdefault(key, default)
     assign(visit.pending)
     visit.pending = {}
     if file := uploaded("job_zip"):  # reading it may end while another tab is open

@@ -69,6 +69,8 @@ def test_a_link_keeps_settings_whose_controls_are_folded_away(new_visitor):
     assert "together 21.3%" in first.answer()
     second.open(page.url)
     assert second.answer() == first.answer()
+    second.page.get_by_text("Working together").click()
+    second.settle().locator(".st-key-job_trust").get_by_text("1.30").wait_for()
     second.click("Reset controls")
     assert second.answer() == answer(jobfit.Scenario())
     assert "job_trust" not in second.page.url
