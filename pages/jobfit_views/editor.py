@@ -112,7 +112,7 @@ def show(scenario: Scenario) -> None:
         "The first edit makes your own copy of the role."
     )
     unknown = [name for name in draft.linked_names if name not in draft.skill_names]
-    with st.container():  # always there, so that a message does not move the editors
+    with st.container():  # always there, so that a message does not remount the editors
         if draft.error:
             show_error(f"{draft.error} Your edits are kept; results show the last valid role.")
         if unknown:

@@ -46,7 +46,7 @@ def test_clicking_a_search_result_or_a_compared_occupation_opens_it(visitor):
     page = visitor.open("/job-fit?job_view=Occupations&job_search=dishwashers")
     box = page.get_by_test_id("stDataFrame").first.bounding_box()
     page.mouse.click(box["x"] + 60, box["y"] + 50)
-    page.get_by_text("Dishwashers (a sketch)").wait_for()
+    page.get_by_text("Dishwashers, a sketch").wait_for()
 
     visitor.upload("job_zip", "db.zip", zipped(tables()))
     point = page.locator(".st-key-job_comparison .point").first

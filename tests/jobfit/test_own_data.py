@@ -55,7 +55,7 @@ def test_edits_name_the_row_and_skip_blank_ones():
     role = jobfit.example_role()
     skills, tasks = editable_rows(role)
     assert edited_role(role, "Mine", [*skills, {"name": None}], tasks).skills == role.skills
-    with pytest.raises(InputError, match=r"Skills, row 19: The level of 'New' is 'blank'"):
+    with pytest.raises(InputError, match=r"Skills, row 19: 'New' has no level"):
         edited_role(role, "Mine", [*skills, {"name": "New"}], tasks)
     with pytest.raises(InputError, match=r"Tasks, row 2: .* has no skill"):
         edited_role(role, "Mine", skills, [tasks[0], tasks[1] | {"skills": []}])

@@ -200,7 +200,9 @@ def edited_role(original: Role, name: str, skill_rows: Rows, task_rows: Rows) ->
     skills, tasks = [], []
     for number, cells in filled(skill_rows):
         with at(f"Skills, row {number}"):
-            skills.append(Skill(**{"level": "blank", **cells}))
+            if cells["name"] and "level" not in cells:
+                raise InputError(f"{quote(cells['name'])} has no level; give it one from 0 to 1.")
+            skills.append(Skill(**{"level": 0, **cells}))  # a row with no name is refused here
     for number, cells in filled(task_rows):
         with at(f"Tasks, row {number}"):
             tasks.append(Task(**{"skills": (), **cells}))

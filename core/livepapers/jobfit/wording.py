@@ -38,7 +38,7 @@ def answer(scenario: Scenario) -> str:
         side = "above either" if result.gain > 0 else "below the better one"
         verdict = f"{100 * abs(result.gain):.1f} points {side}"
     return (
-        f"{shortened(role.name, 90)}{' (a sketch)' * role.sketch}: the human succeeds "
+        f"{shortened(role.name, 90)}{', a sketch' * role.sketch}: the human succeeds "
         f"{percent(result.human.success)} of the time, the AI {percent(result.ai.success)}, and "
         f"the two together {percent(result.team.success)}, {verdict}."
     )
