@@ -21,6 +21,7 @@ PRESETS = {
 }
 _DECADES = {v: f"{v:g}" for v in (1e-4, 2e-4, 5e-4, 1e-3, 2e-3, 5e-3, 0.01, 0.02, 0.05, 0.1, 0.2)}
 _DIRECTIONS = {v: f"{v:,}" for v in (1_000, 1_500, 3_000, 6_000, 15_000, 100_000, 1_000_000)}
+_SIMULATION = ("w2s_setting", "w2s_eta", "w2s_tail_toy", "w2s_directions", "w2s_seed")
 _THRESHOLD = "Ignore the {} model's directions with under this share of its largest's variance."
 
 
@@ -33,8 +34,13 @@ def controls() -> Scenario:
             task, by, settings = _ranking_controls()
     else:
         task, by, settings = _ranking_controls()
-        with st.expander("Simulation"):
-            simulated, toy = _simulation_controls()
+        simulated = toy = Toy()
+        # Every control drawn adds to a slider's delay, so these wait until they are first needed.
+        if view == "Claims" or any(
+            k in st.session_state or k in st.query_params for k in _SIMULATION
+        ):
+            with st.expander("Simulation"):
+                simulated, toy = _simulation_controls()
     pair = st.session_state.get(PAIR) or st.query_params.get(PAIR)
     if task == OWN and own:
         return Scenario(task, own.study, settings, by, simulated, toy, own.code, pair)

@@ -2,12 +2,13 @@ import subprocess
 import sys
 
 import numpy as np
+import plotly.graph_objects as go
 import pytest
 from scipy.stats import spearmanr
 
 from livepapers import w2sg
 from livepapers.w2sg import examples
-from livepapers.w2sg.figures.pool import grid_settings
+from livepapers.w2sg.figures.pool import grid_settings, ranking_chart
 
 
 @pytest.mark.parametrize("name", examples.EXAMPLES)
@@ -30,6 +31,17 @@ def test_on_product_reviews_the_metric_ranks_well_and_far_better_than_dimension(
     assert m1 >= 0.7
     assert m1 - abs(spearmanr(table.dimension, table.student_error).statistic) >= 0.3
     assert spearmanr(table.predicted_gap, table.student_error).statistic >= 0.9
+
+
+def test_the_main_figure_is_valid_and_plots_every_supervisor():
+    ranking = w2sg.rank(w2sg.load_example())
+    figure = go.Figure(ranking_chart(ranking).figure.to_dict())  # raises on an unknown property
+    plotted = [
+        point for trace in figure.data if trace.name for point in zip(trace.x, trace.y, strict=True)
+    ]
+    assert sorted(plotted) == sorted(
+        zip(ranking.table.m1, ranking.table.student_error, strict=True)
+    )
 
 
 def test_the_examples_fit_their_budget():

@@ -111,7 +111,7 @@ def test_the_bootstrap_matches_scipy_with_ties():
     rng = np.random.default_rng(0)
     x, y = rng.integers(0, 5, 20).astype(float), rng.standard_normal(20)
     assert correlation.spearman(x, y) == pytest.approx(spearmanr(x, y).statistic)
-    draws = correlation.bootstrap(x, y)
+    draws = correlation.bootstrap([x], y)[0]
     for counts, found in zip(correlation.resample_counts(20)[:20], draws, strict=False):
         drawn = np.repeat(np.arange(20), counts.astype(int))
         assert found == pytest.approx(spearmanr(x[drawn], y[drawn]).statistic)

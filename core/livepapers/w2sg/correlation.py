@@ -1,5 +1,6 @@
 """Spearman's rank correlation with bootstrap intervals, quick enough to follow a slider."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,12 +12,12 @@ RESAMPLES = 2000
 
 def spearman(x: Floats, y: Floats) -> float:
     """NaN if either is constant."""
-    return float(_weighted_spearman(x, y, np.ones((1, len(x))))[0])
+    return float(_weighted_spearman([x], y, np.ones((1, len(y))))[0][0])
 
 
-def bootstrap(x: Floats, y: Floats) -> Floats:
-    """The correlation in each resample. The resamples are fixed, so two results can be paired."""
-    return _weighted_spearman(x, y, resample_counts(len(x)))
+def bootstrap(predictors: Sequence[Floats], y: Floats) -> list[Floats]:
+    """Each predictor's correlation with y in the same resamples, so that they can be paired."""
+    return _weighted_spearman(predictors, y, resample_counts(len(y)))
 
 
 def interval(draws: Floats) -> tuple[float, float]:
@@ -33,12 +34,16 @@ def resample_counts(size: int) -> Floats:
     return counts.astype(float)
 
 
-def _weighted_spearman(x: Floats, y: Floats, counts: Floats) -> Floats:
-    # A centred rank is half of (items below - items above), so one product ranks every resample.
-    x_ranks, y_ranks = (counts @ np.sign(values - values[:, None]) for values in (x, y))
+def _weighted_spearman(predictors: Sequence[Floats], y: Floats, counts: Floats) -> list[Floats]:
+    def ranks(values: Floats) -> tuple[Floats, Floats, Floats]:
+        """Centred ranks, the same times their counts, and their spread."""
+        # Twice a centred rank is (items below - items above): one product ranks every resample.
+        centred = counts @ np.sign(values - values[:, None])
+        weighted = counts * centred
+        spread = np.sqrt(np.vecdot(weighted, centred))
+        return centred, weighted, np.where(spread > 0, spread, np.nan)
 
-    def moment(a: Floats, b: Floats) -> Floats:
-        return np.asarray(np.einsum("ri,ri,ri->r", counts, a, b))
-
-    spread = np.sqrt(moment(x_ranks, x_ranks) * moment(y_ranks, y_ranks))
-    return moment(x_ranks, y_ranks) / np.where(spread > 0, spread, np.nan)
+    _, y_weighted, y_spread = ranks(y)
+    return [
+        np.vecdot(x, y_weighted) / (spread * y_spread) for x, _, spread in map(ranks, predictors)
+    ]

@@ -95,19 +95,22 @@ class Ranking:
             return {}
         error = self.columns["student_error"]
         return {
-            name: Correlation(value, *interval(bootstrap(self.cost(name), error)))
+            name: Correlation(value, *interval(self._resampled[name]))
             for name in PREDICTORS
             if not np.isnan(value := spearman(self.cost(name), error))
         }
 
     def lead(self, predictor: str, baseline: str) -> Correlation:
         """One predictor's correlation minus another's, with a paired interval."""
-        first, second = (
-            bootstrap(self.cost(name), self.columns["student_error"])
-            for name in (predictor, baseline)
-        )
         difference = self.correlations[predictor].value - self.correlations[baseline].value
-        return Correlation(difference, *interval(first - second))
+        return Correlation(
+            difference, *interval(self._resampled[predictor] - self._resampled[baseline])
+        )
+
+    @cached_property
+    def _resampled(self) -> dict[str, Floats]:
+        draws = bootstrap([self.cost(name) for name in PREDICTORS], self.columns["student_error"])
+        return dict(zip(PREDICTORS, draws, strict=True))
 
     @property
     def costs_on_thirds(self) -> Floats:

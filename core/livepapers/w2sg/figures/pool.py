@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from livepapers.charts import BLUE, GREEN, GREY, ORANGE, SEQUENTIAL, Chart, new_figure, translucent
 from livepapers.text import chart_text
@@ -41,19 +42,19 @@ def ranking_chart(ranking: Ranking, unit: str = "") -> Chart:
 def _against_error(ranking: Ranking, unit: str) -> Chart:
     symbol = SYMBOLS[ranking.by]
     y_title = "Student's mean squared error" + (f", ({unit})²" if unit else "")
-    figure = new_figure(_metric_axis(ranking.by), y_title, 480)
+    layout = new_figure(_metric_axis(ranking.by), y_title, 480).layout.to_plotly_json()
+    # Plotly draws twice if a margin has to grow.
+    layout["margin"] = {"l": 88, "r": 10, "t": 46, "b": 84}
     traces = [*_points(ranking), *_guides(ranking)]
     if ranking.correlations:
         traces += _correlation_bars(ranking)
-        figure.layout.xaxis.domain = [0, 0.58]
-        figure.layout["xaxis2"] = _side_axis("Correlation with<br>the true order", 0.67) | {
-            "anchor": "y2",
-            "range": [-1, 1.02],
-            "tickvals": [-1, 0, 1],
-        }
-        count = len(ranking.correlations)
-        figure.layout["yaxis2"] = {"anchor": "x2", "range": [count - 0.6, -0.9], "visible": False}
-    figure.add_traces(traces)
+        scale = {"anchor": "y2", "range": [-1, 1.02], "tickvals": [-1, 0, 1]}
+        rows = [len(ranking.correlations) - 0.6, -0.9]
+        layout["xaxis"]["domain"] = [0, 0.58]
+        layout["xaxis2"] = _side_axis("Correlation with<br>the true order", 0.67) | scale
+        layout["yaxis2"] = {"anchor": "x2", "range": rows, "visible": False}
+    # Validation would be a fifth of a slider's Python time, so a test does it instead.
+    figure = go.Figure([{"type": "scatter"} | trace for trace in traces], layout, _validate=False)
     return Chart(
         f"{symbol} against what really happens, one point per supervisor",
         f"Scatter of {symbol} against the student's test error for {len(ranking.ranks)} "
@@ -104,7 +105,8 @@ def _guides(ranking: Ranking) -> Iterator[Trace]:
         "x": [good_end, poor_end],
         "y": [ranking.columns["ceiling_error"][0]] * 2,
         "text": ["", "Ceiling: true labels"],
-        "mode": "lines+text",
+        "mode": "lines+markers+text",
+        "marker": {"size": 8, "opacity": 0},  # keeps the label off the line
         "line": {"color": GREEN, "dash": "dash", "width": 1.5},
         "textposition": "bottom left" if poor_end > good_end else "bottom right",
         "textfont": {"color": GREEN},
