@@ -4,7 +4,7 @@ A key starts with the lab's prefix and is the link parameter, so released keys n
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
@@ -24,15 +24,16 @@ def _linked(key: str, default: object) -> dict[str, Any]:
 def slider(
     label: str, key: str, low: N, high: N, default: N, step: N, *, help: str, **more: Any
 ) -> N:
-    value = st.slider(label, low, high, default, step, help=help, **_linked(key, default), **more)
-    return cast(N, value)
+    return st.slider(label, low, high, default, step, help=help, **_linked(key, default), **more)
 
 
 def number(
     label: str, key: str, low: N, high: N, default: N, step: N, *, help: str, **more: Any
 ) -> N:
     linked = _linked(key, default)
-    return cast(N, st.number_input(label, low, high, default, step, help=help, **linked, **more))
+    return type(default)(
+        st.number_input(label, low, high, default, step, help=help, **linked, **more)
+    )
 
 
 def optional_number(
@@ -79,15 +80,16 @@ def choice(
             T, st.segmented_control(label, values, default=default, required=True, **shared)
         )
     if style == "slider":
-        return cast(T, st.select_slider(label, values, default, **shared))
-    widget: Callable[..., Any] = st.radio if style == "radio" else st.selectbox
-    return cast(T, widget(label, values, values.index(default), **shared))
+        return st.select_slider(label, values, default, **shared)
+    if style == "radio":
+        return st.radio(label, values, values.index(default), **shared)
+    return st.selectbox(label, values, values.index(default), **shared)
 
 
 def follow_alias(key: str, aliases: Mapping[str, object], current: Any = ()) -> None:
     """Honour a link that names an option by something other than its current label."""
-    asked = st.query_params.get(key)
-    if key not in st.session_state and asked in aliases and asked not in current:
+    asked = st.query_params.get(key, "")
+    if asked and key not in st.session_state and asked in aliases and asked not in current:
         st.session_state[key] = aliases[asked]
 
 

@@ -59,7 +59,7 @@ def upload(
             on_change(value)
 
     def receive() -> None:
-        picked = st.session_state.get(widget_key) or []
+        picked: Any = st.session_state.get(widget_key) or []
         files = [Upload(f.name, f.getvalue()) for f in (picked if multiple else [picked]) if f]
         if not files:
             return

@@ -48,7 +48,7 @@ def background(
             return job.result()
         except InputError as error:
             show_error(error)
-    st.button("Try again", key=f"{key}_again", on_click=_start, args=(key, token, work))
+    st.button("Try again", key=f"{key}_again", on_click=_restart, args=(key, token, work))
     return None
 
 
@@ -87,6 +87,10 @@ def _start(key: str, token: Hashable, work: Callable[[Progress], T]) -> Job[T]:
     job = Job(work, wanted=lambda: server is None or bool(server.is_active_session(visitor)))
     _jobs()[key] = (token, job)
     return job
+
+
+def _restart(key: str, token: Hashable, work: Callable[[Progress], object]) -> None:
+    _start(key, token, work).wait(INLINE_SECONDS)
 
 
 @st.fragment(run_every=0.4)

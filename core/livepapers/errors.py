@@ -13,7 +13,7 @@ def check_range(name: str, value: object, low: float, high: float, *, whole: boo
     """Require a finite number from `low` to `high`, both included."""
     kind = numbers.Integral if whole else numbers.Real
     if isinstance(value, kind) and not isinstance(value, bool):
-        number = float(value)  # type: ignore[arg-type]
+        number = float(value)
         if math.isfinite(number) and low <= number <= high:
             return
     noun = "a whole number" if whole else "a number"

@@ -57,7 +57,7 @@ def fetch_file(name: str, file: str, progress: Progress = silent) -> Path:
 
     class Reporter(tqdm):
         def __init__(self, *args: Any, **kwargs: Any) -> None:
-            super().__init__(*args, **{**kwargs, "disable": True})
+            super().__init__(*args, **{**kwargs, "disable": True})  # type: ignore[no-untyped-call]
             self.done, self.size = kwargs.get("initial") or 0, kwargs.get("total") or 0
 
         def update(self, n: float | None = 1) -> None:

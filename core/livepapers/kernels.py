@@ -21,8 +21,8 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor, *, gelu: bool = False) -> Te
     rows = x.reshape(-1, x.shape[-1])
     spare = -len(rows) % _ROW_MULTIPLE
     padded = functional.pad(rows, (0, 0, 0, spare)) if spare else rows
-    fused = ("gelu", [], "none") if gelu else ("none", [], "")
-    product: Tensor = torch.ops.mkldnn._linear_pointwise(padded, weight, bias, *fused)
+    fused, form = ("gelu", "none") if gelu else ("none", "")  # GELU's "none" is the exact form
+    product: Tensor = torch.ops.mkldnn._linear_pointwise(padded, weight, bias, fused, [], form)
     return product[: len(rows)].reshape(*x.shape[:-1], len(weight))
 
 

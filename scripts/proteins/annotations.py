@@ -48,7 +48,7 @@ BY_NOTE = {
 
 def yeast_features(folder: Path) -> dict[str, list[Span]]:
     table = pd.read_csv(folder / "yeast_uniprot_features.csv").dropna(subset="start")
-    spans = defaultdict(list)
+    spans: dict[str, list[Span]] = defaultdict(list)
     for row in table[table["isoform_id"].isna()].fillna({"note": ""}).itertuples():
         start, end = int(row.start), int(row.start if np.isnan(row.end) else row.end)
         note = re.sub(r"(^| )[\d-]+$", "", row.note.split(";")[0]).strip()  # "WD 3" is "WD"

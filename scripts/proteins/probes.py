@@ -66,7 +66,8 @@ def _location(rows: pd.DataFrame, sources: Path) -> Task:
         np.array([LOCATION_NAMES.get(label, label) for label in labels]),
         split,
         rows["cluster"].to_numpy(),
-        f"{_sizes(split, 'proteins')} of up to 1,022 residues, in SCL2205's own homology-reduced splits.",
+        f"{_sizes(split, 'proteins')} of up to 1,022 residues, in SCL2205's own homology-reduced "
+        "splits.",
     )
 
 
@@ -78,7 +79,8 @@ def _temperature(rows: pd.DataFrame) -> Task:
         split,
         rows["cluster"].to_numpy(),
         f"{_sizes(split, 'enzymes')}, split by 30% identity cluster. This is the temperature of "
-        "highest activity: our stand-in for the paper's melting temperature, which we could not obtain.",
+        "highest activity: our stand-in for the paper's melting temperature, which we could not "
+        "obtain.",
         unit="°C",
     )
 

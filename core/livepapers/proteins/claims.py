@@ -26,8 +26,9 @@ def atlas_claims(atlas: Atlas) -> list[Claim]:
         Claim(
             "An SAE finds both generic features and features specific to one protein family.",
             f"{len(generic):,} latents match a concept and fire in over half of all proteins. "
-            f"{len(specific):,} predict a family with a held-out F1 above {SPECIFIC_F1}; they cover "
-            f"{specific['label'].nunique():,} of the {families:,} families with enough members to test.",
+            f"{len(specific):,} predict a family with a held-out F1 above {SPECIFIC_F1}; they "
+            f"cover {specific['label'].nunique():,} of the {families:,} families with enough "
+            "members to test.",
             bool(len(generic) and len(specific)) if families else None,
         ),
         Claim(
@@ -37,7 +38,8 @@ def atlas_claims(atlas: Atlas) -> list[Claim]:
         ),
         Claim(
             "About 80% of latents are interpretable, as judged by human raters on ESM-2 650M.",
-            f"We have no raters. Our automatic tests, which know few concepts, label {explained:.0%} of these latents.",
+            "We have no raters. Our automatic tests, which know few concepts, label "
+            f"{explained:.0%} of these latents.",
             None,
         ),
     ]
@@ -68,6 +70,7 @@ def probe_claim(probe: Probe) -> Claim:
     sae, raw = probe.scores["score"].iloc[:2]
     return Claim(
         f"A probe on latents does about as well as one on raw ESM-2: {probe.title.lower()}.",
-        f"{probe.metric} {sae:.3f} against {raw:.3f}. We count a shortfall of up to {CLOSE_ENOUGH} as equal.",
+        f"{probe.metric} {sae:.3f} against {raw:.3f}. We count a shortfall of up to "
+        f"{CLOSE_ENOUGH} as equal.",
         bool(sae >= raw - CLOSE_ENOUGH),
     )

@@ -72,7 +72,8 @@ def _read(path: Path) -> list[Record]:
         print(notice)
     more = f", with {len(notices) - 5:,} more notices like those" if len(notices) > 5 else ""
     print(
-        f"Read {len(records):,} proteins of {sum(len(r.sequence) for r in records):,} residues{more}."
+        f"Read {len(records):,} proteins of {sum(len(r.sequence) for r in records):,} "
+        f"residues{more}."
     )
     return records
 
@@ -87,7 +88,8 @@ def _train(options: argparse.Namespace, progress: Progress) -> None:
     sample = sequences[:: max(1, len(sequences) // 20)]
     explained = lens.explained_variance(sample)
     print(
-        f"Explained variance {explained:.3f} on {len(sample)} of the training proteins (not held out)."
+        f"Explained variance {explained:.3f} on {len(sample)} of the training proteins (not held "
+        "out)."
     )
     _finish(options.out)
 
@@ -110,5 +112,6 @@ def _atlas(options: argparse.Namespace, progress: Progress) -> None:
 
 def _finish(path: Path) -> None:
     print(
-        f"Wrote {path}. Open it in the protein lab, under Sparse autoencoder. {path}.work can be deleted."
+        f"Wrote {path}. Open it in the protein lab, under Sparse autoencoder. {path}.work can be "
+        "deleted."
     )

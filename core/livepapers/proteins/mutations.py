@@ -25,7 +25,7 @@ MIN_IDENTITY = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`change` is variant minus wild type, by wild-type position; an insertion joins its neighbour."""
+    """`change` is variant minus wild type, by wild-type position. Insertions join the left."""
 
     variant: str
     edits: tuple[str, ...]
@@ -72,7 +72,7 @@ class Comparison:
 
 
 def apply_mutations(sequence: str, text: str) -> str:
-    """The variant that `text` describes: substitutions such as "A23V, G40D", or a whole sequence."""
+    """The variant in `text`: substitutions such as "A23V, G40D", or a whole sequence."""
     words = [word for word in re.split(r"[\s,;/+:]+", text.strip()) if word]
     if not words:
         raise InputError("Type a mutation such as A23V, or paste a variant sequence.")
@@ -86,12 +86,14 @@ def apply_mutations(sequence: str, text: str) -> str:
         match = _SUBSTITUTION.fullmatch(word)
         if match is None:
             raise InputError(
-                f"{quote(word)} is not a mutation. Write the old letter, the position and the new letter, as in A23V."
+                f"{quote(word)} is not a mutation. Write the old letter, the position and the new "
+                "letter, as in A23V."
             )
         old, position, new = _letter(match[1], word), int(match[2]), _letter(match[3], word)
         if not 1 <= position <= len(sequence):
             raise InputError(
-                f"{word}: position {position:,} is outside this protein, which has {len(sequence):,} residues."
+                f"{word}: position {position:,} is outside this protein, which has "
+                f"{len(sequence):,} residues."
             )
         if sequence[position - 1] != old:
             raise InputError(
@@ -109,7 +111,8 @@ def _letter(code: str, word: str) -> str:
     letter = code.upper() if len(code) == 1 else str(seq1(code, undef_code="J"))
     if letter == "J":
         raise InputError(
-            f"{word}: {quote(code)} is not an amino acid. For a deletion, paste the variant sequence."
+            f"{word}: {quote(code)} is not an amino acid. For a deletion, paste the variant "
+            "sequence."
         )
     return letter
 
@@ -127,7 +130,8 @@ def compare_variant(
     positions = np.arange(len(wild)) if few_edits else match_positions(variant, wild)
     if not few_edits and (same := identity(variant, wild, positions)) < MIN_IDENTITY:
         raise InputError(
-            f"The variant is only {same:.0%} identical to this protein; a comparison needs {MIN_IDENTITY:.0%}."
+            f"The variant is only {same:.0%} identical to this protein; a comparison needs "
+            f"{MIN_IDENTITY:.0%}."
         )
     before = lens.sparse_activations(wild, portion(progress, 0, 0.5))
     after = lens.sparse_activations(variant, portion(progress, 0.5, 1))

@@ -73,7 +73,8 @@ def _labels(table: Table, column: str, numeric: bool | None) -> NDArray[Any]:
     labels = table.numbers(column) if numeric else np.array(texts)
     if len(set(labels)) == 1:
         raise InputError(
-            f"{table.name}: every label is {quote(texts[0])}. A probe needs at least two different ones."
+            f"{table.name}: every label is {quote(texts[0])}. A probe needs at least two "
+            "different ones."
         )
     if numeric:
         return labels
@@ -82,8 +83,9 @@ def _labels(table: Table, column: str, numeric: bool | None) -> NDArray[Any]:
     rarest, count = counts.most_common()[-1]
     if count < MIN_CLASS_ROWS:
         raise InputError(
-            f"{table.place(texts.index(rarest), column)}: the class {quote(rarest)} has {count} of "
-            f"the {MIN_CLASS_ROWS} rows that each class needs. Check its spelling, or merge or remove it."
+            f"{table.place(texts.index(rarest), column)}: the class {quote(rarest)} has {count} "
+            f"of the {MIN_CLASS_ROWS} rows that each class needs. Check its spelling, or merge or "
+            "remove it."
         )
     return labels
 
@@ -96,7 +98,8 @@ def _split(table: Table) -> NDArray[np.int64] | None:
     for row, word in enumerate(words):
         if word.lower() not in _SPLITS:
             raise InputError(
-                f"{table.place(row, column)} is {quote(word)}; it must be train, validation or test."
+                f"{table.place(row, column)} is {quote(word)}; it must be train, validation or "
+                "test."
             )
     return np.array([_SPLITS[word.lower()] for word in words])
 

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ from livepapers.proteins.sequences import AMINO_ACIDS
 SAE, RAW, COMPOSITION = "SAE latents", "Raw ESM-2", "Amino-acid composition"
 PENALTIES = (1e4, 1e3, 1e2, 1e1, 1e0, 1e-1)  # strongest first, so that a tie goes to it
 RESAMPLES = 1000
-Matrix = NDArray[np.float32] | sparse.csr_array
+Matrix: TypeAlias = NDArray[np.float32] | sparse.csr_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,8 @@ def fit_probe(data: Labelled, lens: Lens, *, seed: int = 0, progress: Progress =
     how = (
         f"split so that each of {len(set(groups)):,} groups of similar sequences stays on one side"
         if data.split is None
-        else f"split as the file says; {leaked:,} of the test sequences resemble one outside the test set"
+        else f"split as the file says; {leaked:,} of the test sequences resemble one outside the "
+        "test set"
     )
     task = Task("Your probe", data.labels, split, groups, f"{sizes}, {how}.")
     _check_parts(task)
@@ -116,7 +117,7 @@ def fit_task(task: Task, features: Mapping[str, Matrix], sae: str, progress: Pro
 def _fit(
     task: Task, matrix: Matrix, progress: Progress
 ) -> tuple[dict[str, NDArray[np.float32]], NDArray[Any]]:
-    """The model that is best on the validation rows, in the features' own units; its test output."""
+    """The best model on the validation rows, in the features' own units, and its test output."""
     train, validation, test = (
         np.flatnonzero(task.split == part) for part in (TRAIN, VALIDATION, TEST)
     )

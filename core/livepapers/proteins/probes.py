@@ -80,7 +80,7 @@ class Probe:
     def top_latents(
         self, output: int = 0, atlas: Atlas | None = None, count: int = 20
     ) -> pd.DataFrame:
-        """Latents by effect: weight x standard deviation. A `lead` is predictive but unexplained."""
+        """Latents by effect: weight x standard deviation. A `lead` is an unexplained one."""
         effect = pd.Series(self.weights[:, output] * self.spread, name="effect").rename_axis(
             "latent"
         )
@@ -94,7 +94,8 @@ class Probe:
 
 
 def probes_bytes(probes: Mapping[str, Probe]) -> bytes:
-    arrays, about = {}, {}
+    arrays: dict[str, NDArray[np.float32]] = {}
+    about = {}
     for key, probe in probes.items():
         arrays |= {
             f"{key}.{name}": np.ascontiguousarray(getattr(probe, name), np.float32)

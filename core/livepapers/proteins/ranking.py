@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from livepapers.errors import InputError, check_choice, quote
-from livepapers.proteins.atlas.store import MATCH, UNEXPLAINED, Atlas
+from livepapers.proteins.atlas.store import SPECIFIC_F1, UNEXPLAINED, Atlas
 
 ORDERS = ("evidence", "maximum", "mean", "mean_active")
 GENERIC_KINDS = ("amino acid", "position")
@@ -28,8 +28,8 @@ def rank_latents(
     """One row for each latent that fires in `region` (1-based, inclusive) and passes the filters.
 
     `share` bounds the share of residues active. `generic=False` drops latents labelled with one
-    amino acid or a chain end. The "evidence" order puts first the family and feature latents that
-    pass their own threshold here, then latents that are strong here and rare elsewhere.
+    amino acid or a chain end. The "evidence" order puts first the reliable family and
+    feature latents that fire strongly here, then latents that are strong here and rare elsewhere.
     """
     check_choice("order", order, ORDERS)
     first, last = region or (1, activations.shape[0])
@@ -72,8 +72,9 @@ def _with_atlas(table: pd.DataFrame, atlas: Atlas | None) -> pd.DataFrame:
     passes = (known["kind"] != UNEXPLAINED) & (relative >= known["threshold"])
     rarity = 1 - known["protein_share"]
     strength = relative.clip(upper=1) * (0.3 + 0.7 * rarity)  # below 1, so that tiers never mix
-    specific = passes & known["kind"].isin(("family", "feature")) & (relative > 0.3)
-    tier = specific * (1 + (known["grade"] == MATCH)) - known["kind"].isin(GENERIC_KINDS)
+    reliable = known["kind"].isin(("family", "feature")) & (known["f1"] > SPECIFIC_F1)
+    specific = passes & reliable & (relative > 0.5)
+    tier = specific.astype(int) - known["kind"].isin(GENERIC_KINDS)
     score = strength.where(~specific, relative.clip(upper=1) * known["f1"])
     return table.join(known[["label", "kind", "pattern", "f1"]]).assign(
         passes=passes, relative=relative, evidence=tier + score

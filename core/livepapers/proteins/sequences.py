@@ -13,13 +13,28 @@ from livepapers.files import Source, decode_text, read_bytes, source_name
 
 MAX_RESIDUES = 40_000
 MAX_RECORDS = 1_000_000
-AMINO_ACIDS = dict(
-    zip(
-        "ACDEFGHIKLMNPQRSTVWY",
-        ["Alanine", "Cysteine", "Aspartate", "Glutamate", "Phenylalanine", "Glycine", "Histidine", "Isoleucine", "Lysine", "Leucine", "Methionine", "Asparagine", "Proline", "Glutamine", "Arginine", "Serine", "Threonine", "Valine", "Tryptophan", "Tyrosine"],
-        strict=True,
-    )
-)
+AMINO_ACIDS = {
+    "A": "Alanine",
+    "C": "Cysteine",
+    "D": "Aspartate",
+    "E": "Glutamate",
+    "F": "Phenylalanine",
+    "G": "Glycine",
+    "H": "Histidine",
+    "I": "Isoleucine",
+    "K": "Lysine",
+    "L": "Leucine",
+    "M": "Methionine",
+    "N": "Asparagine",
+    "P": "Proline",
+    "Q": "Glutamine",
+    "R": "Arginine",
+    "S": "Serine",
+    "T": "Threonine",
+    "V": "Valine",
+    "W": "Tryptophan",
+    "Y": "Tyrosine",
+}
 # Digits count as numbering at the end of a line or of a block, not inside a run of letters.
 _NUMBERING = re.compile(r"(?<!\S)\d+[.:)]?|\d+(?!\S)")
 _BLANKS = re.compile(r"[\s\u200b\ufeff]+")
@@ -111,7 +126,7 @@ def clean_sequences(texts: Iterable[str]) -> list[str]:
 
 
 def _looks_like_dna(sequence: str) -> bool:
-    """Nearly all bases, of three kinds or more, so that poly-A or a GT repeat is still a protein."""
+    """Nearly all bases, of three kinds or more, so that poly-A or a GT repeat is a protein."""
     bases = [sequence.count(base) for base in "ACGTU"]
     nucleotides = sum(bases) + sequence.count("N")
     return len(sequence) >= 8 and nucleotides >= 0.97 * len(sequence) and bases.count(0) <= 2

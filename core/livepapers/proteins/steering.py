@@ -99,7 +99,7 @@ def _steer_window(
     everywhere: bool,
     progress: Progress,
 ) -> tuple[NDArray[np.bool_], NDArray[np.int64], list[float]]:
-    """The clamped residues, and the output of each run: unsteered, then steered and control in turn."""
+    """The clamped residues, and each run's output: unsteered, then steered and control in turn."""
 
     def run(_: list[int]) -> list[tuple[NDArray[np.bool_], NDArray[np.int64], list[float]]]:
         sae = lens.placed_sae()

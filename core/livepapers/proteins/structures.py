@@ -119,7 +119,8 @@ def _protein_part(chain: gemmi.Chain, name: str) -> Chain:
             continue
         if not np.isfinite(alpha.pos.tolist()).all():
             raise InputError(
-                f"{name}, chain {quote(chain.name)}, residue {residue.seqid} has no valid coordinates."
+                f"{name}, chain {quote(chain.name)}, residue {residue.seqid} has no valid "
+                "coordinates."
             )
         letter = known.one_letter_code.upper()
         letters.append(letter if letter.isalpha() and letter != "J" else "X")

@@ -67,7 +67,8 @@ def merge(
         bins = np.minimum(scaled.data * HISTOGRAM_BINS, HISTOGRAM_BINS - 1).astype(np.int32)
         histograms += np.bincount(scaled.indices * HISTOGRAM_BINS + bins, minlength=len(histograms))
 
-    examples, tracks = picker.chosen(), {}
+    examples = picker.chosen()
+    tracks: dict[int, bytes] = {}
     for first, part, scaled in _scaled(
         shards, maxima, portion(progress, 0.6, 0.8), "Cutting examples"
     ):

@@ -121,7 +121,7 @@ class Tally:
         )
 
     def best(self, by: str, min_precision: float = 0.0) -> pd.DataFrame:
-        """The best pairing for each "latent" or "concept" on the first half, scored on the second."""
+        """The best pairing for each "latent" or "concept" on one half, scored on the other."""
         candidates = []
         for step, hits in enumerate(self._hits[0]):
             concept, latent = hits.nonzero()

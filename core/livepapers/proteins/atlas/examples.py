@@ -14,7 +14,7 @@ BAND_QUOTAS, STRUCTURE_QUOTA = (3, 3, 3, 12), 3
 
 
 class ExamplePicker:
-    """Keeps the highest-scoring proteins of each band in constant memory; ties go to the earliest."""
+    """Keeps the best proteins of each band in constant memory; ties go to the earliest."""
 
     def __init__(self, latents: int) -> None:
         quotas = (*BAND_QUOTAS, STRUCTURE_QUOTA)
@@ -56,9 +56,9 @@ def band_of(peaks: NDArray[np.float32]) -> NDArray[np.int8]:
 def cut_tracks(
     wanted: pd.DataFrame, first: int, entries: Sequence[Entry], scaled: sparse.csr_array
 ) -> dict[int, bytes]:
-    """The tracks that this shard holds, by row of `wanted`: one byte a residue, 0 only if silent."""
+    """This shard's tracks, by row of `wanted`: one byte a residue, 0 only if silent."""
     starts = np.cumsum([0, *(len(entry.sequence) for entry in entries)])
-    tracks = {}
+    tracks: dict[int, bytes] = {}
     for protein, rows in wanted[wanted["protein"].between(first, first + len(entries) - 1)].groupby(
         "protein"
     ):

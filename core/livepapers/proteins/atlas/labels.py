@@ -11,6 +11,7 @@ from livepapers.proteins.atlas.store import MATCH, PARTIAL, SPECIFIC_F1, UNEXPLA
 MATCH_F1 = 0.5  # InterPLM's bar
 PARTIAL_PRECISION = 0.8  # ours: the latent covers part of a concept, and little else
 PARTIAL_HITS = 20
+PARTIAL_RECALL = 0.01  # below it, the latent is some motif that happens to lie within the concept
 # A latent that is always on scores a high F1 on a common concept such as coil.
 MIN_LIFT = 1.5
 
@@ -31,6 +32,7 @@ def collect_evidence(tallies: Sequence[Tally]) -> pd.DataFrame:
                 (precise["precision"] >= PARTIAL_PRECISION)
                 & (precise["precision"] >= MIN_LIFT * precise["base_rate"])
                 & (precise["hits"] >= PARTIAL_HITS)
+                & (precise["recall"] >= PARTIAL_RECALL)
             )
             graded = best["grade"] != ""
             best = pd.concat([best[graded], precise[confirmed], best[~graded]])

@@ -21,7 +21,7 @@ STRONG = 0.75
 
 
 def classify(tracks: Sequence[NDArray[np.floating]], *, rounded: bool = True) -> str:
-    """`tracks` are activations on the up to 12 proteins of the top band. The first rule that fits wins.
+    """`tracks` are activations on the up to 12 proteins of the top band.
 
     The paper rounds to 0.1 first; that would erase much of an SAE whose activations run 0 to 1.
     """

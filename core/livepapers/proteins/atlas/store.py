@@ -54,7 +54,7 @@ class Example:
 
 
 class Atlas:
-    """`latents` has one row a latent, `proteins` one row a stored protein. Treat both as read-only."""
+    """`latents` has a row a latent, `proteins` a row a stored protein. Both are read-only."""
 
     def __init__(self, about: dict[str, Any], tables: Mapping[str, pa.Table]) -> None:
         self.about = about
@@ -86,7 +86,7 @@ class Atlas:
                 p.families,
                 p.has_structure,
                 row["peak"],
-                np.frombuffer(row["track"], np.uint8) / np.float32(255),
+                (np.frombuffer(row["track"], np.uint8) / 255).astype(np.float32),
             )
             for row, p in zip(rows, proteins, strict=True)
         ]
@@ -106,7 +106,7 @@ class Atlas:
         return chain_from_backbone(protein, sequence, _unpack_backbone(packed)) if packed else None
 
     def search(self, query: str = "") -> pd.DataFrame:
-        """Latents by number, or whose label, pattern or best family holds every word; best first."""
+        """Latents by number, or whose label, pattern or best family holds each word; best first."""
         query = query.strip().lstrip("#")
         if query.isdecimal() and len(query) < 10:
             return self.latents[self.latents.index == int(query)]
@@ -212,4 +212,4 @@ def pack_backbone(backbone: NDArray[np.floating]) -> bytes:
 
 def _unpack_backbone(packed: bytes) -> NDArray[np.float64]:
     steps = np.frombuffer(packed, np.int8).reshape(-1, 3)
-    return (steps.cumsum(0) / STEPS_AN_ANGSTROM).reshape(-1, 4, 3)
+    return np.reshape(np.cumsum(steps, 0, np.float64) / STEPS_AN_ANGSTROM, (-1, 4, 3))

@@ -13,7 +13,6 @@ from livepapers.charts import (
     ORANGE,
     PURPLE,
     Chart,
-    chart_text,
     new_figure,
     translucent,
 )
@@ -21,6 +20,7 @@ from livepapers.proteins.atlas.store import Atlas
 from livepapers.proteins.figures.style import binned, label_rows, latent_name
 from livepapers.proteins.mutations import Comparison
 from livepapers.proteins.probes import Probe
+from livepapers.text import chart_text
 
 SIGNED_SCALE = [DIVERGING[0], (0.5, translucent(GREY, 0.1)), DIVERGING[2]]
 MUTATION_ROWS, MUTATION_FLANK = 14, 20
@@ -41,7 +41,7 @@ def probe_scores(probe: Probe) -> Chart:
             "thickness": 1.5,
         },
         customdata=scores[["low", "high"]],
-        hovertemplate="%{x:.3f} (95% interval %{customdata[0]:.3f} to %{customdata[1]:.3f})<extra></extra>",
+        hovertemplate="%{x:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f})<extra></extra>",
     )
     label_rows(figure, [f"{row.features}: {row.score:.3f}" for row in scores.itertuples()])
     alt = "Held-out scores, with 95% intervals, of the probe on latents and of three baselines."

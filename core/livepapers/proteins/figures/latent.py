@@ -13,7 +13,6 @@ from livepapers.charts import (
     PURPLE,
     SERIES,
     Chart,
-    chart_text,
     new_figure,
     translucent,
 )
@@ -21,6 +20,7 @@ from livepapers.proteins.atlas.patterns import PATTERNS
 from livepapers.proteins.atlas.store import Atlas, Example
 from livepapers.proteins.figures.style import ACTIVATION_SCALE, activation_bar, label_rows
 from livepapers.proteins.sequences import AMINO_ACIDS
+from livepapers.text import chart_text
 
 FLANK = 16
 KIND_STYLES = {
@@ -62,7 +62,10 @@ def aligned_examples(examples: Sequence[Example]) -> Chart:
     table = pd.DataFrame(
         rows, columns=["protein", "families", "peak share of maximum", "peak position", "window"]
     )
-    alt = "Stretches of sequence from different proteins, lined up on the latent's peak and coloured by activation."
+    alt = (
+        "Stretches of sequence from different proteins, lined up on the latent's peak and "
+        "coloured by activation."
+    )
     return Chart("Proteins aligned on the latent's peak", alt, figure, table)
 
 
@@ -124,7 +127,10 @@ def latent_map(atlas: Atlas, selected: int) -> Chart:
     figure.update_xaxes(showticklabels=False, showgrid=False, zeroline=False)
     figure.update_yaxes(showticklabels=False, showgrid=False, zeroline=False)
     table = atlas.latents[["label", "kind", "x", "y"]].reset_index()
-    alt = "Every latent as a point, near those that write a similar direction, coloured by kind of label."
+    alt = (
+        "Every latent as a point, near those that write a similar direction, coloured by kind of "
+        "label."
+    )
     return Chart("All latents, placed by similarity", alt, figure, table)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from livepapers.charts import BLUE, GREY, ORANGE, Chart, chart_text, new_figure, translucent
+from livepapers.charts import BLUE, GREY, ORANGE, Chart, new_figure, translucent
 from livepapers.proteins.atlas.store import Atlas
 from livepapers.proteins.figures.style import (
     ACTIVATION_SCALE,
@@ -17,6 +17,7 @@ from livepapers.proteins.figures.style import (
     latent_name,
 )
 from livepapers.proteins.protein import Protein
+from livepapers.text import chart_text
 
 
 def full_scale(

@@ -8,8 +8,9 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from livepapers.charts import GREY, ORANGE, chart_text, translucent
+from livepapers.charts import GREY, ORANGE, translucent
 from livepapers.proteins.atlas.store import Atlas
+from livepapers.text import chart_text
 
 # One scale, from silent to the latent's maximum, for heat maps, the sequence and the structure.
 ACTIVATION_STOPS = ("#ccd1d9", "#f5b55c", ORANGE, "#c2410c")

@@ -1,0 +1,1 @@
+"""The protein lab: its sidebar, and one file a tab."""
