@@ -56,7 +56,7 @@ def _elsewhere(study: Study) -> tuple[str, Chart]:
     return (
         f"Here are the {len(examples)} proteins where the same feature is strongest, out of "
         f"{study.atlas.about['proteins']:,}. Read down the orange columns: different proteins, "
-        "much the same letters.",
+        "one recurring pattern.",
         latent.aligned_examples(examples),
     )
 

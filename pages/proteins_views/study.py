@@ -107,7 +107,7 @@ def _filters(has_atlas: bool) -> dict[str, Any]:
         help="Most telling puts family and feature latents first, and single amino acids last.",
     )
     most = controls.slider(
-        "Active on at most (% of residues)",
+        "Most residues active (%)",
         "prot_max_share",
         1,
         100,
@@ -117,7 +117,7 @@ def _filters(has_atlas: bool) -> dict[str, Any]:
     )
     with st.expander("More filters"):
         least = controls.slider(
-            "Active on at least (% of residues)",
+            "Fewest residues active (%)",
             "prot_min_share",
             0,
             100,

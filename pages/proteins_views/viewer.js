@@ -91,7 +91,7 @@ async function drawStructure(view, box, describe) {
   if (isNew) {
     viewer.resize();
     viewer.zoomTo();
-    viewer.zoom(1.25);
+    viewer.zoom(1.02);
     faceThePeak(viewer, view.atoms, data);
   }
   viewer.render();

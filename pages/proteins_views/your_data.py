@@ -20,9 +20,10 @@ from pages.proteins_views.study import Study
 from pages.proteins_views.toolkit import Toolkit, shipped_atlas
 
 LABEL_KINDS = {"auto": "Detect", "classes": "Classes", "number": "A number"}
-COMMANDS = """livepapers proteins train proteins.fasta.gz --out mine.safetensors
-livepapers proteins atlas proteins.fasta.gz --sae mine.safetensors \\
-    --annotations annotations.csv --out mine.atlas"""
+COMMANDS = """livepapers proteins train my.fasta \\
+  --out mine.safetensors
+livepapers proteins atlas my.fasta \\
+  --sae mine.safetensors --out mine.atlas"""
 
 
 def show(study: Study) -> None:

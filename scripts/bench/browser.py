@@ -19,7 +19,7 @@ SLIDERS = {
     "performative": ("perf_alpha", 2),
     "w2sg": ("w2s_beta_strong", 2),
 }
-MOVES, WARM_UP_MOVES = 15, 2
+MOVES, WARM_UP_MOVES = 11, 2
 
 
 def load_torch(visitor: Visitor) -> None:
@@ -32,7 +32,7 @@ def _cold_start(browser: Browser, package: str) -> Row:
     with serve() as server:
         visitor = Visitor(browser, server.url)
         visitor.page.goto(f"{server.url}/{lab(package).address}", wait_until="commit")
-        visitor.page.locator(".js-plotly-plot .main-svg .plot").first.wait_for(state="attached")
+        visitor.page.locator(".js-plotly-plot .trace").first.wait_for(state="attached")
         taken = time.perf_counter() - start
         visitor.context.close()
     what = f"{lab(package).title}: from launching the server to the first chart"

@@ -62,7 +62,9 @@ def test_bad_input_is_a_message_that_keeps_the_text_and_the_atlas():
     assert paste("ATGGCGTACGTTAGC", prot_view="Latent").get("plotly_chart")
     assert "no latent 5,000" in plain(open_lab("proteins", prot_latent=5000).error[0])
     assert "holds G, not A" in plain(
-        open_lab("proteins", prot_view="Mutations", prot_mutations="A12V").error[0]
+        open_lab(
+            "proteins", prot_view="Mutations", prot_example="2CE2_A", prot_mutations="A12V"
+        ).error[0]
     )
 
 
@@ -157,7 +159,7 @@ def test_a_click_selects_a_latent_and_leads_to_the_atlas_and_back(visitor, atlas
     assert visitor.answer() != first
     latent = int(page.locator(".st-key-prot_latent input").input_value())
 
-    track = shipped.example_activations("2CE2_A").toarray()[:, latent]
+    track = shipped.example_activations("1PQ7_A").toarray()[:, latent]
     residues = gemmi.read_pdb_string(visitor.download("prot_pdb").decode())[0][0]
     assert [residue[0].b_iso for residue in residues] == pytest.approx(track, abs=0.011)
     assert page.locator(".letters span[style]").count() == np.count_nonzero(track)

@@ -15,15 +15,15 @@ CARD = DATA / "card.json"
 
 # Atlas chains that are whole proteins or whole domains. Links carry these names.
 EXAMPLES = {
-    "2CE2_A": "H-Ras, a human GTPase",
+    "1PQ7_A": "Trypsin",
+    "2CE2_A": "H-Ras (a Y32C variant)",
     "1A6M_A": "Myoglobin",
     "2VB1_A": "Lysozyme",
     "1M40_A": "TEM-1 beta-lactamase",
-    "1PQ7_A": "Trypsin, from a fungus",
     "1GCI_A": "Subtilisin",
     "1THX_A": "Thioredoxin",
     "2POR_A": "Porin",
-    "1ZK4_A": "Alcohol dehydrogenase, short-chain",
+    "1ZK4_A": "Alcohol dehydrogenase",
     "2PVB_A": "Parvalbumin",
     "1K5N_A": "HLA-B27 heavy chain",
     "1G6X_A": "Trypsin inhibitor (a BPTI variant)",

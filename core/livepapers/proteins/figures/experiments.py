@@ -22,7 +22,14 @@ from livepapers.proteins.mutations import Comparison
 from livepapers.proteins.probes import Probe
 from livepapers.text import chart_text
 
-SIGNED_SCALE = [DIVERGING[0], (0.5, translucent(GREY, 0.1)), DIVERGING[2]]
+# Colour rises steeply from zero, or the edited residue's own latents would drown all the rest.
+SIGNED_SCALE = [
+    DIVERGING[0],
+    (0.42, translucent(BLUE, 0.7)),
+    (0.5, translucent(GREY, 0.1)),
+    (0.58, translucent(ORANGE, 0.7)),
+    DIVERGING[2],
+]
 MUTATION_ROWS, MUTATION_FLANK = 14, 20
 
 

@@ -11,7 +11,6 @@ from livepapers.charts import BLUE, GREY, ORANGE, Chart, new_figure, translucent
 from livepapers.proteins.atlas.store import Atlas
 from livepapers.proteins.figures.style import (
     ACTIVATION_SCALE,
-    activation_bar,
     binned,
     label_rows,
     latent_name,
@@ -46,7 +45,7 @@ def heat_map(
         zmax=1,
         ygap=3,
         colorscale=ACTIVATION_SCALE,
-        colorbar=activation_bar(),
+        showscale=False,  # the scale is the one under the structure
         hovertemplate="Position %{x}<br>%{y}<br>%{z:.0%} of its maximum<extra></extra>",
     )
     figure.add_scatter(
@@ -63,7 +62,7 @@ def heat_map(
         hovertemplate="Select latent %{customdata}<extra></extra>",
         showlegend=False,
     )
-    label_rows(figure, [latent_name(latent, atlas, 30) for latent in latents])
+    label_rows(figure, [latent_name(latent, atlas, 26) for latent in latents])
     figure.update_xaxes(range=[-0.06 * length, length + 0.5], showgrid=False, zeroline=False)
     figure.update_layout(dragmode="zoom", yaxis_fixedrange=True)
     table = pd.DataFrame(tracks.T, columns=[f"latent {latent}" for latent in latents])

@@ -1,7 +1,7 @@
 """What the protein figures share: the activation scale, latent names and position bins."""
 
 import math
-import textwrap
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,7 +25,9 @@ def latent_name(latent: int, atlas: Atlas | None, width: int = 80) -> str:
     if atlas is None:
         return f"Latent {latent}"
     label = atlas.latents.at[latent, "label"]
-    return f"{latent} · {textwrap.shorten(label, width, placeholder='…')}"
+    if len(label) > width:
+        label = re.sub(r" \(PF\d+\)", "", label)  # a Pfam accession is the first thing to go
+    return f"{latent} · {label if len(label) <= width else label[: width - 1] + '…'}"
 
 
 def binned(rows: NDArray[np.float32]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
