@@ -11,10 +11,11 @@ import pandas as pd
 import pytest
 import torch
 
-from livepapers import InputError, devices, files, hub, jobs
+from livepapers import InputError, devices, files, hub, jobs, wording
 from livepapers.catalogue import labs
 from livepapers.charts import Chart, new_figure
 from livepapers.claims import Claim
+from livepapers.errors import check_range
 from livepapers.progress import Cancelled
 from livepapers.reports import Report, report_html
 from livepapers.text import chart_text, csv_bytes
@@ -122,8 +123,31 @@ def test_a_gpu_that_torch_cannot_use_is_pointed_out(monkeypatch):
     assert "this torch cannot use it" in devices.Runner(lambda device: None, "cpu").description
 
 
-@pytest.mark.parametrize("name", ["/etc", "../x", "core/livepapers", "a/b/c", "C:\\models", ""])
+@pytest.mark.parametrize(
+    "name", ["/etc", "../x", "core/livepapers", "a/b/c", "C:\\models", "", "a" * 300 + "/b"]
+)
 def test_a_visitor_cannot_name_a_folder_as_a_model(name, monkeypatch, request):
     monkeypatch.chdir(request.config.rootpath)
     with pytest.raises(InputError, match="not a Hugging Face name"):
         hub.check_name(name)
+
+
+def test_a_whole_number_too_large_for_a_float_is_out_of_range():
+    with pytest.raises(InputError, match="must be a whole number from 0 to 9"):
+        check_range("n", 10**400, 0, 9, whole=True)
+
+
+def test_a_zip_of_an_unknown_version_is_refused():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("a", "a")
+    content = bytearray(buffer.getvalue())
+    content[content.index(b"PK\x01\x02") + 6] = 255
+    with pytest.raises(InputError, match="not a zip file"):
+        files.open_zip(bytes(content), "a.zip")
+
+
+def test_counts_agree_with_their_noun_and_zero_has_no_minus():
+    assert [wording.count(n, "row") for n in (0, 1, 1200)] == ["0 rows", "1 row", "1,200 rows"]
+    assert [wording.decimal(x) for x in (-0.001, -0.5)] == ["0.00", "−0.50"]
+    assert wording.decimal(-0.01, 1, signed=True) == "+0.0"

@@ -13,7 +13,7 @@ from types import ModuleType
 
 from livepapers.catalogue import labs
 from livepapers.errors import InputError
-from livepapers.progress import Progress
+from livepapers.progress import Progress, terminal_progress
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -68,20 +68,6 @@ def _prefetch(options: argparse.Namespace, progress: Progress) -> None:
             print(f"{lab.title}: {error}")
     if failed:
         raise InputError(f"not everything could be downloaded for {', '.join(failed)}.")
-
-
-def terminal_progress() -> Progress:
-    interval = 0.2 if sys.stderr.isatty() else 10.0
-    ending = "\x1b[K\r" if sys.stderr.isatty() else "\n"
-    shown_at = -interval
-
-    def report(share: float, stage: str) -> None:
-        nonlocal shown_at
-        if time.monotonic() - shown_at >= interval:
-            shown_at = time.monotonic()
-            print(f"{share:4.0%} {stage}", end=ending, file=sys.stderr, flush=True)
-
-    return report
 
 
 def _serve(flags: list[str]) -> None:

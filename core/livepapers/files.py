@@ -4,6 +4,8 @@ import codecs
 import gzip
 import io
 import os
+import pickle
+import tokenize
 import uuid
 import zipfile
 import zlib
@@ -19,6 +21,23 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 Source = str | os.PathLike[str] | bytes
 """A path, or the content of an upload. Pages pass bytes, never a path that a visitor typed."""
 
+# What json, zipfile, NumPy and torch raise on a file that is cut short or of the wrong shape.
+_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    SyntaxError,
+    RuntimeError,
+    EOFError,
+    OSError,
+    pickle.UnpicklingError,
+    tokenize.TokenError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -30,6 +49,18 @@ _BYTE_ORDER_MARKS = (
 def source_name(source: Source, name: str | None = None) -> str:
     """What messages call a file."""
     return name or ("The file" if isinstance(source, bytes) else Path(source).name)
+
+
+@contextmanager
+def refusing_damage(message: str, *also: type[Exception]) -> Iterator[None]:
+    """Turn a parser's failure in this block into `InputError(message)`. `also` adds error types."""
+    damage: tuple[type[Exception], ...] = (*_DAMAGE, *also)
+    try:
+        yield
+    except InputError:
+        raise
+    except damage as error:
+        raise InputError(message) from error
 
 
 def read_bytes(source: Source, name: str | None = None) -> bytes:
@@ -60,10 +91,8 @@ def _gunzip(content: bytes, name: str) -> bytes:
 
 def open_zip(content: bytes, name: str) -> zipfile.ZipFile:
     """Open a zip (or xlsx, or npz) once its unpacked size is known to be within the limit."""
-    try:
+    with refusing_damage(f"{name} is not a zip file, or is incomplete."):
         archive = zipfile.ZipFile(io.BytesIO(content))
-    except zipfile.BadZipFile as error:
-        raise InputError(f"{name} is not a zip file, or is incomplete.") from error
     _check_unpacked(sum(member.file_size for member in archive.infolist()), name)
     return archive
 

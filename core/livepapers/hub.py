@@ -14,6 +14,7 @@ from huggingface_hub.utils.tqdm import tqdm
 from livepapers.errors import InputError, quote
 from livepapers.progress import Cancelled, Progress, silent
 
+_NAME = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)  # the hub's own longest is 96
 _SMALL_FILES = ("*.json", "*.txt", "*.model")
 _WEIGHT_FILES = ("model*.safetensors", "pytorch_model*.bin")  # in order of preference
 
@@ -21,7 +22,7 @@ _WEIGHT_FILES = ("model*.safetensors", "pytorch_model*.bin")  # in order of pref
 def check_name(name: str) -> str:
     """Require a hub name such as `owner/model`. Pages call this: visitors may not name folders."""
     name = name.strip()
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or Path(name).exists():
+    if not re.fullmatch(_NAME, name) or Path(name).exists():
         raise InputError(f"{quote(name)} is not a Hugging Face name; write it as owner/model.")
     return name
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 from scipy import sparse
 
-from livepapers.cli import terminal_progress
 from livepapers.files import atomic_path, write_atomically
+from livepapers.progress import terminal_progress
 from livepapers.proteins import shipped
 from livepapers.proteins.atlas.build import merge
 from livepapers.proteins.atlas.shards import Shards

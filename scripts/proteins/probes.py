@@ -11,7 +11,7 @@ from scipy import sparse
 from livepapers.progress import Progress
 from livepapers.proteins.atlas.entries import SECONDARY_NAMES
 from livepapers.proteins.lens import Lens
-from livepapers.proteins.probe_data import TEST, TRAIN, VALIDATION, split_by_group
+from livepapers.proteins.probe_data import TEST, TRAIN, VALIDATION, split_by_group, split_sizes
 from livepapers.proteins.probe_fitting import (
     COMPOSITION,
     RAW,
@@ -32,10 +32,6 @@ LOCATION_NAMES = {
     "Cytoplasm;Cytoskeleton": "Cytoskeleton",
     "Centrosome;Cytoplasm;Cytoskeleton;Microtubule organizing center": "Centrosome",
 }
-
-
-def _sizes(split: np.ndarray, noun: str) -> str:
-    return "{:,} training, {:,} validation and {:,} test ".format(*np.bincount(split)) + noun
 
 
 def fit_probes(
@@ -66,8 +62,8 @@ def _location(rows: pd.DataFrame, sources: Path) -> Task:
         np.array([LOCATION_NAMES.get(label, label) for label in labels]),
         split,
         rows["cluster"].to_numpy(),
-        f"{_sizes(split, 'proteins')} of up to 1,022 residues, in SCL2205's own homology-reduced "
-        "splits.",
+        f"{split_sizes(split, 'proteins')} of up to 1,022 residues, in SCL2205's own "
+        "homology-reduced splits.",
     )
 
 
@@ -78,8 +74,8 @@ def _temperature(rows: pd.DataFrame) -> Task:
         rows["topt"].to_numpy(float),
         split,
         rows["cluster"].to_numpy(),
-        f"{_sizes(split, 'enzymes')}, split by 30% identity cluster. This is the temperature of "
-        "highest activity: our stand-in for the paper's melting temperature, which we could not "
+        f"{split_sizes(split, 'enzymes')}, split by 30% identity cluster. This is the temperature "
+        "of highest activity: our stand-in for the paper's melting temperature, which we could not "
         "obtain.",
         unit="°C",
     )
@@ -93,8 +89,8 @@ def _secondary(chains: pd.DataFrame, lens: Lens) -> tuple[Task, dict[str, Matrix
         np.array([SECONDARY_NAMES[letter] for letter in "".join(chains["secondary"])]),
         np.repeat(split, lengths),
         np.repeat(np.arange(len(chains)), lengths),
-        f"{_sizes(split, 'PDB chains')}, one from each 30% identity cluster, scored by residue on "
-        "three DSSP classes. Composition here means the residue's own letter.",
+        f"{split_sizes(split, 'PDB chains')}, one from each 30% identity cluster, scored by "
+        "residue on three DSSP classes. Composition here means the residue's own letter.",
         per_residue=True,
     )
     letters = np.array(list("".join(sequences)))[:, None] == np.array(list(AMINO_ACIDS))

@@ -1,7 +1,6 @@
 """Roles as tables: one file with a row for each task-skill link, or two tables to edit."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
@@ -11,6 +10,7 @@ import pandas as pd
 
 from livepapers import files
 from livepapers.errors import InputError, quote
+from livepapers.errors import at as at
 from livepapers.jobfit.job import MAX_WEIGHT
 from livepapers.jobfit.noise import Array
 from livepapers.jobfit.roles import Role, Skill, Task, name_key
@@ -38,15 +38,6 @@ _NUMBERS = {
     "reach": ("task", "reach", 1),
 }
 Rows = list[dict[str, Any]]
-
-
-@contextmanager
-def at(place: str) -> Iterator[None]:
-    """Start the message of any bad input in this block with where it is."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from error
 
 
 def find_columns(

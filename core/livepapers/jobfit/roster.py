@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from livepapers import files
-from livepapers.errors import InputError, quote
+from livepapers.errors import InputError, at, quote
 from livepapers.jobfit.occupations import Release, occupation
 from livepapers.jobfit.presets import example_role
-from livepapers.jobfit.role_tables import at, find_columns, names_in, numbers_within
+from livepapers.jobfit.role_tables import find_columns, names_in, numbers_within
 from livepapers.jobfit.roles import BANDS, Group, Role, name_key
 from livepapers.jobfit.scenario import Scenario
 from livepapers.jobfit.workers import Worker

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from livepapers import files
-from livepapers.errors import InputError, check_choice
+from livepapers.errors import InputError, at, check_choice
 from livepapers.jobfit.noise import TruncatedNormal, Uniform
 from livepapers.jobfit.role_tables import MAX_ROLES
 from livepapers.jobfit.roles import Group, Role, Skill, Task
@@ -55,9 +55,8 @@ def load_scenario(source: files.Source, name: str | None = None) -> Scenario:
         raise InputError(f"{name} is not a saved job-fit scenario.")
     files.check_format(name, document.pop("format", None), FORMAT)
     try:
-        return _scenario(document, name)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+        with at(name):
+            return _scenario(document, name)
     except KeyError as error:
         raise InputError(f"{name} lacks the entry {error}.") from error
     except (TypeError, AttributeError, OverflowError) as error:

@@ -1,9 +1,12 @@
 """Results in plain words, shared by the page, the tour and the report."""
 
+from livepapers.jobfit.noise import Uniform
 from livepapers.jobfit.planning import Need
 from livepapers.jobfit.scenario import Outcome, Scenario, assess
 from livepapers.jobfit.theory import Transition
 from livepapers.jobfit.workers import Linear, Polynomial, Profile
+from livepapers.wording import decimal
+from livepapers.wording import shortened as shortened
 
 DISCLAIMER = "Results are scenarios: no forecast of job loss, and no basis for assessing a person."
 NOTICEABLE = 0.005  # half a percentage point; a smaller change in success is called none
@@ -18,16 +21,12 @@ def percent(probability: float) -> str:
 
 def points(change: float) -> str:
     """A signed change in success, in percentage points."""
-    return f"{round(100 * change, 1) + 0.0:+.1f} points".replace("-", "−")
+    return f"{decimal(100 * change, 1, signed=True)} points"
 
 
 def with_error_bar(outcome: Outcome) -> str:
     bar = f" ± {100 * outcome.standard_error:.1f}" if outcome.standard_error >= 0.0005 else ""
     return percent(outcome.success) + bar
-
-
-def shortened(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1].rstrip(" ,") + "…"
 
 
 def answer(scenario: Scenario) -> str:
@@ -51,7 +50,7 @@ def describe_profile(profile: Profile) -> str:
         curve = (
             f"1 − s^{profile.beta:.3g}" if isinstance(profile, Polynomial) else f"{profile.c:.3g}"
         )
-    noise = "uniform" if type(profile.noise).__name__ == "Uniform" else "truncated normal"
+    noise = "uniform" if isinstance(profile.noise, Uniform) else "truncated normal"
     return f"E(s) = {curve}, {noise} noise with σ = {profile.noise.sigma:.3g}"
 
 

@@ -11,6 +11,7 @@ from livepapers.parity.margin import MaxMargin, max_margin
 from livepapers.parity.strings import Floats
 from livepapers.parity.training import Run
 from livepapers.parity.words import percent
+from livepapers.wording import plural
 
 SAME_ORDER = 4.0  # a ratio that stays within this factor counts as constant
 SMALL_DRIFT = 0.1  # of ‖W‖ at t0
@@ -218,4 +219,4 @@ def _listed(noun: str, numbers: list[int]) -> str:
     """Such as "lengths 2, 4 to 6"."""
     runs = np.split(np.array(numbers), np.flatnonzero(np.diff(numbers) > 1) + 1)
     parts = [f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs]
-    return f"{noun}{'s' * (len(numbers) > 1)} {', '.join(parts)}"
+    return f"{plural(noun, len(numbers))} {', '.join(parts)}"

@@ -3,8 +3,6 @@
 import io
 import json
 import os
-import zipfile
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -67,15 +65,13 @@ def load_model(source: files.Source) -> Model:
     content = files.read_bytes(source)
     files.open_zip(content, name).close()
     problem = f"{name} is not a weights file of the parity lab, or is damaged."
-    try:
-        with np.load(io.BytesIO(content), allow_pickle=False) as archive:
-            files.check_format(name, archive["format_version"], WEIGHTS_VERSION)
-            u, W = (archive[key][-1].astype(float) for key in ("u", "W"))
-            lam = float(archive["lam"])
-    except InputError:
-        raise
-    except (LookupError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(problem) from error
+    with (
+        files.refusing_damage(problem),
+        np.load(io.BytesIO(content), allow_pickle=False) as archive,
+    ):
+        files.check_format(name, archive["format_version"], WEIGHTS_VERSION)
+        u, W = (archive[key][-1].astype(float) for key in ("u", "W"))
+        lam = float(archive["lam"])
     shaped = u.ndim == 1 and len(u) in range(2, 2 * LONGEST + 1, 2) and W.shape == 2 * u.shape
     if not (shaped and lam > 0 and np.isfinite(u).all() and np.isfinite(W).all()):
         raise InputError(problem)

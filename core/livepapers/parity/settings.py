@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from livepapers.errors import check_choice, check_range
+from livepapers.errors import check_choice, check_range, check_seed
 from livepapers.parity.languages import BUILT_IN, LabelledStrings, Language, Regex
 from livepapers.parity.strings import LONGEST
 
@@ -43,7 +43,7 @@ class Settings:
         check_range("steps", self.steps, 0, MAX_STEPS, whole=True)
         check_range("start_scale", self.start_scale, 0, 10)
         check_range("held_out", self.held_out, 0, 0.95)
-        check_range("seed", self.seed, 0, 2**32 - 1, whole=True)
+        check_seed(self.seed)
         check_choice("regulariser", self.regulariser, (True, False))
         check_choice("freeze_attention", self.freeze_attention, (True, False))
 

@@ -4,7 +4,8 @@ from livepapers.claims import Claim
 from livepapers.performative.estimators import compare_estimators
 from livepapers.performative.impact import NEGLIGIBLE
 from livepapers.performative.study import Study
-from livepapers.performative.wording import percent, points, sentence_case, span
+from livepapers.performative.wording import percent, points, span
+from livepapers.wording import sentence_case
 
 _FEW, _MANY = 10, 10_000
 

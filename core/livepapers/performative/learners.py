@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from livepapers.errors import check_choice, check_range
+from livepapers.errors import check_choice, check_range, check_seed
 from livepapers.performative.closed_forms import one_period
 from livepapers.performative.estimators import MAX_SAMPLES
 from livepapers.performative.model import MAX_ENDLESS_GAMMA, Array, Scenario, Worlds
@@ -61,7 +61,7 @@ def learn(
     check_range("samples", samples, 1, MAX_SAMPLES, whole=True)
     check_range("rounds", rounds, 1, MAX_ROUNDS, whole=True)
     check_range("runs", runs, 1, MAX_RUNS, whole=True)
-    check_range("seed", seed, 0, 2**32, whole=True)
+    check_seed(seed)
     play = _play_episodes if episodic else _play_on
     played = []
     for run in range(runs):

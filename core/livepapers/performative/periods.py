@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from livepapers.errors import InputError
 from livepapers.tables import Table
+from livepapers.wording import plural
 
 Stamps = NDArray[Any]  # datetime64, or period numbers
 _HOUR = np.timedelta64(1, "h")
@@ -86,4 +87,4 @@ def _span(step: Any) -> str:
     seconds = float(step / np.timedelta64(1, "s"))
     units = (("day", 86_400), ("hour", 3_600), ("minute", 60))
     unit, size = next((pair for pair in units if seconds >= pair[1]), ("second", 1))
-    return f"{seconds / size:.4g} {unit}{'s' * (seconds != size)}"
+    return f"{seconds / size:.4g} {plural(unit, seconds / size)}"

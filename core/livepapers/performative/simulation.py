@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from livepapers.errors import check_choice, check_range
+from livepapers.errors import check_choice, check_range, check_seed
 from livepapers.performative.fitting import counts_allow_shocks, likelihood_surface
 from livepapers.performative.logs import MAX_PERIODS, MAX_TRIALS, MIN_PERIODS, ForecastLog
 from livepapers.performative.model import Array, Scenario
@@ -37,7 +37,7 @@ def simulate_log(
     check_choice("forecaster", forecaster, ("random", "follower", "informed"))
     check_range("dither", dither, 0, 0.5)
     check_range("sigma", sigma, 0, 0.5)
-    check_range("seed", seed, 0, 2**32, whole=True)
+    check_seed(seed)
     rng, world = np.random.default_rng(seed), scenario.world
     nudges, shocks = rng.uniform(-dither, dither, periods), rng.normal(0, sigma, periods)
     p = last_rate = world.p0

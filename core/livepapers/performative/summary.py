@@ -13,6 +13,7 @@ from livepapers.performative.model import PARAMETERS, Scenario
 from livepapers.performative.study import Study
 from livepapers.performative.wording import PARAMETER_NAMES, parameter, points
 from livepapers.reports import Report
+from livepapers.wording import count
 
 
 def policy_table(study: Study) -> pd.DataFrame:
@@ -53,7 +54,7 @@ def fit_table(fit: Fit, truth: Scenario | None = None) -> pd.DataFrame:
 def fit_model(fit: Fit) -> str:
     shocks = f"shocks with a standard deviation of {100 * fit.sigma:.1f} points (Kalman likelihood)"
     return (
-        f"{wording.count(len(fit.log), 'period')}, {fit.deployment} deployment, "
+        f"{count(len(fit.log), 'period')}, {fit.deployment} deployment, "
         f"{shocks if fit.shocks else 'no shocks (binomial likelihood)'}. The rates scatter "
         f"{fit.dispersion:.1f} times as much as sampling alone explains."
     )
@@ -76,7 +77,7 @@ def report(study: Study) -> Report:
             else f"{value:g}"
             for name, value in ((name, getattr(scenario, name)) for name in PARAMETERS)
         },
-        "Horizon (T)": wording.count(scenario.horizon, "period") if scenario.horizon else "None",
+        "Horizon (T)": count(scenario.horizon, "period") if scenario.horizon else "None",
         "Deployment": f"{scenario.deployment.capitalize()}: people react "
         f"{'before' if scenario.world.slow else 'after'} a prediction is scored",
         "Loss": "Brier score, as a discount-weighted mean",

@@ -8,6 +8,9 @@ import numpy as np
 from livepapers.performative.closed_forms import Regime
 from livepapers.performative.impact import NEGLIGIBLE, Impact, TradeOff
 from livepapers.performative.study import Evidence, Study
+from livepapers.wording import count as count
+from livepapers.wording import decimal as decimal
+from livepapers.wording import sentence_case as sentence_case
 
 MODEL_NOTE = "Model after Tsoy et al., formulas derived independently."
 PARAMETER_NAMES = {
@@ -59,20 +62,8 @@ def _small(size: float) -> str:
     return np.format_float_positional(size, 2, fractional=False, trim="-")
 
 
-def decimal(value: float, digits: int = 2) -> str:
-    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "−")
-
-
 def parameter(name: str, value: float) -> str:
     return percent(value) if name in RATES else decimal(value)
-
-
-def sentence_case(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def span(study: Study) -> str:

@@ -1,7 +1,6 @@
 """SAE files: our own, InterProt's and InterPLM's. No file is ever unpickled without restriction."""
 
 import io
-import json
 import pickle
 import re
 from dataclasses import dataclass, replace
@@ -14,13 +13,15 @@ from safetensors import SafetensorError
 from torch import Tensor
 
 from livepapers.errors import InputError, check_choice, check_range, quote
-from livepapers.files import check_format, open_zip
+from livepapers.files import check_format, open_zip, refusing_damage
+from livepapers.proteins.metadata import as_metadata, read_metadata
 from livepapers.proteins.published import MODELS_BY_WIDTH
 from livepapers.proteins.sae import Sae
 
 FORMAT = 1
 INTERPROT_K = 128  # their files store no k; their notebooks and viewer use this
 MAX_LATENTS = 65_536
+_ABOUT = {"model": str, "layer": int, "k": int}
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,7 @@ def checkpoint_bytes(checkpoint: Checkpoint) -> bytes:
     tensors = {"w_enc": sae.encoder.T, "w_dec": sae.decoder, "b_enc": sae.b_enc, "b_pre": sae.b_pre}
     about = {"format": FORMAT, "model": checkpoint.model, "layer": checkpoint.layer, "k": sae.k}
     halved = {key: tensor.half().contiguous() for key, tensor in tensors.items()}
-    # One metadata key, since safetensors writes several in a random order.
-    return safetensors.torch.save(halved, {"livepapers": json.dumps(about)})
+    return safetensors.torch.save(halved, as_metadata(about))
 
 
 def read_checkpoint(
@@ -56,7 +56,8 @@ def read_checkpoint(
     if "w_enc" in tensors:
         sae = _interprot(tensors, name, about.get("k", INTERPROT_K))
     elif "encoder.weight" in tensors:
-        sae = _interplm(tensors, name, sparsity)
+        with refusing_damage(f"{name}: 'k' and 'normalize_to_sqrt_d' must be single values."):
+            sae = _interplm(tensors, name, sparsity)
     else:
         raise InputError(
             f"{name} is not an SAE of a known layout: it has neither 'w_enc' (InterProt) nor "
@@ -83,13 +84,11 @@ def read_checkpoint(
 def _read_tensors(content: bytes, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
     damaged = f"{Path(name).name} is truncated, damaged, or not a safetensors or PyTorch file."
     if content[8:9] == b"{":
-        try:
-            tensors = safetensors.torch.load(content)
-            header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
-            about = json.loads(header.get("__metadata__", {}).get("livepapers", "{}"))
-        except (SafetensorError, ValueError) as error:
-            raise InputError(damaged) from error
+        with refusing_damage(damaged, SafetensorError):
+            tensors, about = safetensors.torch.load(content), read_metadata(content)
         check_format(name, about.get("format", FORMAT), FORMAT)
+        if not all(isinstance(about[key], kind) for key, kind in _ABOUT.items() if key in about):
+            raise InputError(damaged)
         return tensors, about
     if content[:2] == b"PK":
         try:
@@ -107,7 +106,9 @@ def _read_tensors(content: bytes, name: str) -> tuple[dict[str, Any], dict[str, 
         ) from error
     except Exception as error:  # torch reports a broken archive with many error types
         raise InputError(damaged) from error
-    state = state.get("state_dict", state) if isinstance(state, dict) else {}
+    state = state.get("state_dict", state) if isinstance(state, dict) else state
+    if not isinstance(state, dict):
+        return {}, {}
     return {str(key).removeprefix("sae_model."): value for key, value in state.items()}, {}
 
 

@@ -19,6 +19,7 @@ from torch.nn import functional
 from livepapers import hub
 from livepapers.devices import Runner
 from livepapers.errors import InputError, check_range, quote
+from livepapers.files import refusing_damage
 from livepapers.kernels import linear
 from livepapers.progress import Progress, silent
 from livepapers.proteins.windows import plan_windows
@@ -136,10 +137,8 @@ class Esm:
 
 
 def _read_config(folder: Path, name: str) -> dict[str, int]:
-    try:
-        config: dict[str, int] = json.loads((folder / "config.json").read_text())
-    except (OSError, ValueError) as error:
-        raise InputError(f"{quote(name)} has no readable config.json.") from error
+    with refusing_damage(f"{quote(name)} has no readable config.json."):
+        config: dict[str, int] = {**json.loads((folder / "config.json").read_bytes())}
     expected = {"model_type": "esm", "position_embedding_type": "rotary", "token_dropout": True}
     if any(config.get(key) != value for key, value in expected.items()):
         raise InputError(f"{quote(name)} is not an ESM-2 model, such as facebook/esm2_t6_8M_UR50D.")
@@ -147,14 +146,11 @@ def _read_config(folder: Path, name: str) -> dict[str, int]:
 
 
 def _read_weights(folder: Path, name: str) -> dict[str, Tensor]:
-    try:
+    damaged = f"The weights of {quote(name)} are damaged. Delete them and download them again."
+    with refusing_damage(damaged, SafetensorError):
         parts = [load_file(file) for file in folder.glob("model*.safetensors")] or [
             torch.load(file, "cpu", weights_only=True) for file in folder.glob("pytorch_model*.bin")
         ]
-    except (SafetensorError, RuntimeError, OSError) as error:
-        raise InputError(
-            f"The weights of {quote(name)} are damaged. Delete them and download them again."
-        ) from error
     weights = {k.removeprefix("esm."): v.float() for part in parts for k, v in part.items()}
     if "lm_head.bias" not in weights:
         raise InputError(f"{quote(name)} lacks the weights of an ESM-2 masked language model.")

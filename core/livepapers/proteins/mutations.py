@@ -76,7 +76,8 @@ def apply_mutations(sequence: str, text: str) -> str:
     words = [word for word in re.split(r"[\s,;/+:]+", text.strip()) if word]
     if not words:
         raise InputError("Type a mutation such as A23V, or paste a variant sequence.")
-    if text.lstrip().startswith(">") or not re.search(r"\d", text) or words[0].isdigit():
+    numbered = words[0].isdigit() or (words[0].isalpha() and len(words[0]) >= 10)
+    if text.lstrip().startswith(">") or not re.search(r"\d", text) or numbered:
         records = parse_sequences(text, "The variant")
         if len(records) > 1:
             raise InputError(f"The variant holds {len(records):,} records; give one at a time.")
@@ -109,10 +110,10 @@ def apply_mutations(sequence: str, text: str) -> str:
 
 def _letter(code: str, word: str) -> str:
     letter = code.upper() if len(code) == 1 else str(seq1(code, undef_code="J"))
-    if letter == "J":
+    if letter in ("J", "*"):  # "*" is Ter, a stop
         raise InputError(
-            f"{word}: {quote(code)} is not an amino acid. For a deletion, paste the variant "
-            "sequence."
+            f"{word}: {quote(code)} is not an amino acid. For a deletion or an early stop, "
+            "paste the variant sequence."
         )
     return letter
 

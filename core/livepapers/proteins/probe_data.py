@@ -131,6 +131,11 @@ def split_by_group(
     return split
 
 
+def split_sizes(split: NDArray[np.int64], noun: str) -> str:
+    train, validation, test = np.bincount(split)
+    return f"{train:,} training, {validation:,} validation and {test:,} test {noun}"
+
+
 def _deal(groups: NDArray[Any], shares: tuple[float, ...], seed: int) -> NDArray[np.int64]:
     """Give each group, largest first, to the part that has the least of its share so far."""
     _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)

@@ -18,7 +18,14 @@ from livepapers.errors import InputError
 from livepapers.progress import Progress, portion, silent
 from livepapers.proteins.alignment import group_similar
 from livepapers.proteins.lens import Lens
-from livepapers.proteins.probe_data import TEST, TRAIN, VALIDATION, Labelled, split_by_group
+from livepapers.proteins.probe_data import (
+    TEST,
+    TRAIN,
+    VALIDATION,
+    Labelled,
+    split_by_group,
+    split_sizes,
+)
 from livepapers.proteins.probes import Probe
 from livepapers.proteins.sequences import AMINO_ACIDS
 
@@ -48,7 +55,7 @@ def fit_probe(data: Labelled, lens: Lens, *, seed: int = 0, progress: Progress =
     groups = group_similar(data.sequences, portion(progress, 0, 0.1))
     split = split_by_group(groups, data.split, seed)
     leaked = np.isin(groups[split == TEST], groups[split != TEST]).sum()
-    sizes = "{:,} training, {:,} validation and {:,} test sequences".format(*np.bincount(split))
+    sizes = split_sizes(split, "sequences")
     how = (
         f"split so that each of {len(set(groups)):,} groups of similar sequences stays on one side"
         if data.split is None

@@ -1,6 +1,5 @@
 """Linear probes on SAE latents: their predictions, what drives them, and their file."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,9 +12,10 @@ from scipy import sparse
 from scipy.special import softmax
 
 from livepapers.errors import InputError
-from livepapers.files import Source, check_format, read_bytes, source_name
+from livepapers.files import Source, check_format, read_bytes, refusing_damage, source_name
 from livepapers.proteins import shipped
 from livepapers.proteins.atlas.store import UNEXPLAINED, Atlas
+from livepapers.proteins.metadata import as_metadata, read_metadata
 
 FORMAT = 1
 _ARRAYS = ("weights", "bias", "mean", "spread")
@@ -103,19 +103,16 @@ def probes_bytes(probes: Mapping[str, Probe]) -> bytes:
         }
         about[key] = {name: value for name, value in vars(probe).items() if name not in _ARRAYS}
         about[key]["scores"] = probe.scores.to_dict("records")
-    return safetensors.numpy.save(
-        arrays, {"livepapers": json.dumps({"format": FORMAT, "probes": about})}
-    )
+    return safetensors.numpy.save(arrays, as_metadata({"format": FORMAT, "probes": about}))
 
 
 def load_probes(path: Source | None = None) -> dict[str, Probe]:
     """The shipped probes ("location", "temperature", "secondary"), or those of a saved file."""
     path = shipped.PROBES if path is None else path
     content = read_bytes(path)
-    try:
-        arrays = safetensors.numpy.load(content)
-        header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
-        about = json.loads(header["__metadata__"]["livepapers"])
+    damaged = f"{source_name(path)} is damaged, or is not a saved probe."
+    with refusing_damage(damaged, safetensors.SafetensorError):
+        arrays, about = safetensors.numpy.load(content), read_metadata(content)
         check_format(source_name(path), about["format"], FORMAT)
         probes = {}
         for key, stored in about["probes"].items():
@@ -125,6 +122,4 @@ def load_probes(path: Source | None = None) -> dict[str, Probe]:
                 "scores": pd.DataFrame(stored["scores"]),
             }
             probes[key] = Probe(**fields)
-    except (safetensors.SafetensorError, KeyError, TypeError, json.JSONDecodeError) as error:
-        raise InputError(f"{source_name(path)} is damaged, or is not a saved probe.") from error
     return probes

@@ -32,6 +32,11 @@ def rank_latents(
     feature latents that fire strongly here, then latents that are strong here and rare elsewhere.
     """
     check_choice("order", order, ORDERS)
+    if atlas is not None and len(atlas.latents) != activations.shape[1]:
+        raise InputError(
+            f"The atlas has {len(atlas.latents):,} latents, but these activations have "
+            f"{activations.shape[1]:,}. Use the SAE that it was built with."
+        )
     first, last = region or (1, activations.shape[0])
     if not 1 <= first <= last <= activations.shape[0]:
         raise InputError(

@@ -68,7 +68,7 @@ class PdbEntry:
     """Each protein chain's full sequence, unresolved residues included, by author chain id."""
 
 
-def identifier_kind(text: str, progress: Progress = silent) -> Literal["uniprot", "pdb"]:
+def identifier_kind(text: str) -> Literal["uniprot", "pdb"]:
     """Which database an identifier belongs to, from its spelling alone."""
     if re.fullmatch(_ACCESSION, text.strip().upper()):
         return "uniprot"

@@ -26,6 +26,11 @@ class Chain:
 
     def to_pdb(self, values: NDArray[np.floating] | None = None, *, backbone: bool = False) -> str:
         """PDB text, with one value a residue in the B-factor column."""
+        if values is not None and len(values) != len(self.sequence):
+            raise InputError(
+                f"The chain has {len(self.sequence):,} residues, but {len(values):,} values were "
+                "given; it needs one a residue."
+            )
         chain = self._residues.clone()
         chain.name = chain.name[:1] if len(chain.name) > 2 else chain.name  # mmCIF allows longer
         for index, residue in enumerate(chain):

@@ -10,16 +10,22 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 from torch.nn import functional
 
 from livepapers.devices import CPU
-from livepapers.errors import InputError, check_range
-from livepapers.files import write_atomically
+from livepapers.errors import InputError, check_range, check_seed
+from livepapers.files import refusing_damage, write_atomically
 from livepapers.kernels import linear, top_k
 from livepapers.progress import Progress, portion, silent
-from livepapers.proteins.checkpoints import Checkpoint, checkpoint_bytes, read_checkpoint
+from livepapers.proteins.checkpoints import (
+    MAX_LATENTS,
+    Checkpoint,
+    checkpoint_bytes,
+    read_checkpoint,
+)
 from livepapers.proteins.esm import Esm
 from livepapers.proteins.lens import Lens
 from livepapers.proteins.published import SHIPPED_MODEL
@@ -45,12 +51,12 @@ class TrainingSettings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        check_range("latents", self.latents, 2, 65_536, whole=True)
+        check_range("latents", self.latents, 2, MAX_LATENTS, whole=True)
         check_range("k", self.k, 1, self.latents, whole=True)
         check_range("steps", self.steps, 1, 100_000_000, whole=True)
         check_range("batch", self.batch, 2, 65_536, whole=True)
         check_range("learning_rate", self.learning_rate, 1e-7, 1)
-        check_range("seed", self.seed, 0, 2**32 - 1, whole=True)
+        check_seed(self.seed)
 
 
 class Trainer:
@@ -172,7 +178,9 @@ def train_lens(
     trainer = Trainer(settings, draw(settings.steps).mean(0))
     checkpoint = work / "trainer.safetensors"
     if checkpoint.exists():
-        trainer.restore(checkpoint)
+        damaged = f"{checkpoint} is damaged. Delete it to train again from the first step."
+        with refusing_damage(damaged, SafetensorError):
+            trainer.restore(checkpoint)
     for step in range(trainer.steps_done, settings.steps):
         explained = trainer.step(draw(step))
         if trainer.steps_done % STEPS_PER_SAVE == 0 or trainer.steps_done == settings.steps:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import torch
 from numpy.typing import NDArray
 
 from livepapers.errors import InputError
-from livepapers.files import write_atomically
+from livepapers.files import refusing_damage, write_atomically
 from livepapers.progress import Progress
 from livepapers.proteins.esm import Esm
 from livepapers.proteins.sae import standardise
@@ -31,7 +32,8 @@ def claim_folder(folder: Path, recipe: Mapping[str, object]) -> None:
     if not path.exists():
         write_atomically(path, json.dumps(wanted, indent=1).encode())
         return
-    found = json.loads(path.read_text())
+    with refusing_damage(f"{path} is damaged. Delete {folder} and start again."):
+        found = {**json.loads(path.read_bytes())}
     if changed := [key for key, value in wanted.items() if found.get(key) != value]:
         raise InputError(
             f"{folder} holds work that was started with different settings ({', '.join(changed)}). "
@@ -51,7 +53,8 @@ def cache_states(
     """Every residue's state (standardised unless `raw`), computed once and kept as float16."""
     offsets = np.cumsum([0, *map(len, sequences)])
     path, marker = work / "states.npy", work / "states.json"
-    done = json.loads(marker.read_text())["proteins"] if marker.exists() and path.exists() else 0
+    if not (done := _proteins_done(path, marker)):
+        marker.unlink(missing_ok=True)  # it would vouch for the blank file that is made below
     shape = (int(offsets[-1]), model.width)
     # A mapped file on a full disk kills the process without a message, so look first.
     if (needed := 2 * (shape[0] - offsets[done]) * shape[1]) > shutil.disk_usage(work).free:
@@ -71,3 +74,11 @@ def cache_states(
         states.flush()
         write_atomically(marker, json.dumps({"proteins": end}).encode())
     return states
+
+
+def _proteins_done(states: Path, marker: Path) -> int:
+    """0 if either file is absent or damaged, so that the states are computed again."""
+    with suppress(OSError, EOFError, ValueError, LookupError, TypeError):
+        np.load(states, mmap_mode="r")
+        return int(json.loads(marker.read_bytes())["proteins"])
+    return 0

@@ -4,9 +4,7 @@ import io
 import json
 import math
 import struct
-import tokenize
 import zipfile
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -23,7 +21,6 @@ _TENSOR_TYPES = {
     **{f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "IU" for size in (1, 2, 4, 8)},
     **{"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "BOOL": "?"},
 }
-_DAMAGE = (ValueError, TypeError, KeyError, AttributeError, EOFError, SyntaxError, RuntimeError)
 _PICKLED = (
     "holds pickled Python objects, which are never loaded because they can run code. Save a plain "
     "array instead: np.save(file, np.stack(rows).astype('float32'))."
@@ -34,17 +31,13 @@ def read_arrays(source: files.Source, name: str) -> dict[str, Array] | None:
     """The arrays by key ("" for a .npy), or None if the file is of some other kind."""
     content = _open(source, name)
     head = content[:16].tobytes()
-    try:
+    with files.refusing_damage(f"{name} is damaged or incomplete."):
         if head.startswith(b"\x93NUMPY"):
             return {"": _npy(content, name)}
         if head.startswith(b"PK\x03\x04"):
             return _npz(source, content, name)
         if head[4:9] == b"\0\0\0\0{":
             return _safetensors(content, name)
-    except InputError:
-        raise
-    except (*_DAMAGE, OSError, zipfile.BadZipFile, zlib.error, tokenize.TokenError) as error:
-        raise InputError(f"{name} is damaged or incomplete.") from error
     if head[:2] in (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"):
         raise InputError(f"{name} {_PICKLED}")
     return None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from livepapers.errors import InputError, check_range, quote
+from livepapers.errors import InputError, check_range, check_seed, quote
 from livepapers.progress import Progress, portion, silent
 from livepapers.w2sg import training
 from livepapers.w2sg.features import Features, as_matrix, check_same_rows, overlap, survey
@@ -82,7 +82,7 @@ def compare(
     if not isinstance(weak, Mapping):
         raise InputError("weak must map each supervisor's name to its array.")
     check_range("The number of weak representations", len(weak), 1, MAX_SUPERVISORS, whole=True)
-    check_range("seed", seed, 0, 2**32 - 1, whole=True)
+    check_seed(seed)
     known = None if labels is None else as_labels(labels)
     rows = _count_rows(weak, strong, strong_name, known, texts)
     for name, values in weak.items():  # a bad last file should not show only after the whole wait

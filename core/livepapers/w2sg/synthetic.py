@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from livepapers.errors import InputError, check_range
+from livepapers.errors import InputError, check_range, check_seed
 from livepapers.w2sg.metric import Floats, Settings, Spectrum, principal_axes
 from livepapers.w2sg.theory import Principal, predict
 
@@ -54,7 +54,7 @@ class Toy:
 def _check_tail(setting: Spiked | Toy) -> None:
     check_range("tail_variance", setting.tail_variance, 0.1, 1000)
     check_range("tail_directions", setting.tail_directions, 3 * ROWS, 10**9, whole=True)
-    check_range("seed", setting.seed, 0, 2**32 - 1, whole=True)
+    check_seed(setting.seed)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +22,7 @@ from livepapers.files import (
     check_format,
     open_zip,
     read_bytes,
+    refusing_damage,
     source_name,
 )
 from livepapers.proteins import shipped
@@ -32,6 +32,7 @@ FORMAT = 1
 MATCH, PARTIAL, UNEXPLAINED = "match", "partial", "unexplained"
 SPECIFIC_F1 = 0.7  # the paper's bar for a family-specific latent
 STEPS_AN_ANGSTROM = 10
+_ABOUT = {"sae", "model", "layer", "proteins", "residues", "concepts"}
 _COLUMNS = {
     "latents": "label kind grade f1 threshold maximum frequency protein_share pattern histogram "
     "amino_acids nearest cosines x y",
@@ -158,9 +159,12 @@ def load_atlas(path: Source | None = None, name: str | None = None) -> Atlas:
     path = shipped.ATLAS if path is None else path
     name = source_name(path, name)
     archive = open_zip(read_bytes(path, name), name)
-    try:
+    damaged = f"{name} is damaged, or is not an atlas made by `livepapers proteins atlas`."
+    with refusing_damage(damaged, pa.ArrowException):
         about = json.loads(archive.read("atlas.json"))
         check_format(name, about["format"], FORMAT)
+        if not about.keys() >= _ABOUT:
+            raise InputError(damaged)
         files = {
             key: pq.ParquetFile(pa.BufferReader(archive.read(f"{key}.parquet"))) for key in _COLUMNS
         }
@@ -168,20 +172,6 @@ def load_atlas(path: Source | None = None, name: str | None = None) -> Atlas:
         if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES:
             raise InputError(f"{name} unpacks to more than 1 GB, the limit.")
         return Atlas(about, {key: files[key].read().select(_COLUMNS[key].split()) for key in files})
-    except InputError:
-        raise
-    except (
-        KeyError,
-        TypeError,
-        ValueError,
-        OSError,
-        zipfile.BadZipFile,
-        zlib.error,
-        pa.ArrowException,
-    ) as error:
-        raise InputError(
-            f"{name} is damaged, or is not an atlas made by `livepapers proteins atlas`."
-        ) from error
 
 
 def write_atlas(
