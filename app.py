@@ -4,7 +4,11 @@ The shell is a separate script because Streamlit would otherwise treat `pages/` 
 multipage app, and serve the first deep link after a restart without navigation.
 """
 
+import importlib
 import sys
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
@@ -15,7 +19,24 @@ ROOT = Path(__file__).resolve().parent
 if (ROOT / "core").is_dir():  # a bare checkout runs without being installed
     sys.path.insert(0, str(ROOT / "core"))
 
+
+def _import_ahead() -> None:
+    for name in ("pandas", "scipy.special", "livepapers.charts"):
+        importlib.import_module(name)
+
+
+@asynccontextmanager
+async def _lifespan(_: st.App) -> AsyncIterator[None]:
+    # What every lab needs loads while the browser is still fetching the page.
+    threading.Thread(target=_import_ahead, daemon=True).start()
+    yield
+
+
 app = st.App(
     ROOT / "pages" / "_shell.py",
-    routes=[Mount("/assets", app=StaticFiles(directory=ROOT / "assets"))],
+    routes=[
+        Mount("/assets", app=StaticFiles(directory=ROOT / "assets")),
+        Mount("/plotly", app=StaticFiles(packages=[("plotly", "package_data")])),
+    ],
+    lifespan=_lifespan,
 )

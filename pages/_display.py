@@ -12,22 +12,16 @@ from livepapers.catalogue import Lab
 from livepapers.charts import Chart
 from livepapers.claims import Claim
 from livepapers.text import csv_bytes, markdown_text
+from pages._plot import Point, plot
 
 
-def show_chart(chart: Chart, key: str, **selection: Any) -> Any:
-    """A titled figure with its downloads. `selection` (`on_select`, ...) goes to the chart."""
+def show_chart(chart: Chart, key: str, on_click: Callable[[Point], None] | None = None) -> None:
+    """A titled figure with its downloads. `on_click` runs before the page does."""
     with st.container(gap=None):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             st.markdown(f"**{markdown_text(chart.title)}**", width="stretch")
             download_table("CSV", chart.numbers, chart.file_stem, f"{key}_csv", type="tertiary")
-        config = {
-            "displayModeBar": True,
-            "displaylogo": False,
-            "modeBarButtons": [["resetScale2d", "toImage"]],
-            "toImageButtonOptions": {"format": "svg", "filename": chart.file_stem},
-        }
-        alt = chart.alt
-        return st.plotly_chart(chart.figure, key=key, alt=alt, config=config, **selection)
+        plot(chart, key, on_click)
 
 
 def download(

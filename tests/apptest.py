@@ -1,5 +1,6 @@
 """Driving pages without a browser."""
 
+import json
 import re
 
 from streamlit.testing.v1 import AppTest
@@ -26,6 +27,12 @@ def run(app):
         app.run()
     assert not app.exception, app.exception[0].stack_trace
     return app
+
+
+def charts(app):
+    """The JSON text of each figure on the page."""
+    mounted = [one.proto for one in app.get("bidi_component") if one.proto.component_name == "plot"]
+    return [json.loads(proto.json)["figure"] for proto in mounted]
 
 
 def plain(element):

@@ -3,7 +3,7 @@
 import pytest
 
 from livepapers.catalogue import labs
-from tests.apptest import open_lab, plain, run
+from tests.apptest import charts, open_lab, plain, run
 
 pytestmark = pytest.mark.parametrize("lab", labs(), ids=lambda lab: lab.package)
 
@@ -11,7 +11,7 @@ pytestmark = pytest.mark.parametrize("lab", labs(), ids=lambda lab: lab.package)
 def test_it_opens_on_an_answer_and_every_tab_draws(lab):
     app = open_lab(lab.package)
     assert app.title[0].value == lab.question
-    assert app.get("plotly_chart")
+    assert charts(app)
     labels = [tab.label for tab in app.tabs]
     assert labels[-2:] == ["Claims", "Method"]
     for label in labels:
@@ -29,7 +29,7 @@ def test_both_ends_of_every_sidebar_slider_give_a_result_or_a_message(lab):
             value = (end, end) if isinstance(default, tuple) else type(default)(end)
             app.slider(key=key).set_value(value)
             run(app)
-            assert app.get("plotly_chart") or app.error or app.info or app.warning, (key, end)
+            assert charts(app) or app.error or app.info or app.warning, (key, end)
         app.slider(key=key).set_value(default)
         run(app)
 

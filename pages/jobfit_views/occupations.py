@@ -17,6 +17,7 @@ from livepapers.tables import FILE_TYPES, read_table
 from livepapers.text import markdown_text
 from pages._controls import assign, choice, text
 from pages._display import input_errors, show_chart
+from pages._plot import Point
 from pages._tables import pick_columns, show_preview
 from pages._uploads import Upload, upload
 from pages._work import background
@@ -176,11 +177,10 @@ def _show_comparison(scenario: Scenario, release: Release) -> None:
     if table is None:
         return
 
-    def open_clicked() -> None:
-        for point in st.session_state["job_comparison"]["selection"]["points"][:1]:
-            if point["curve_number"] == 0:
-                row = table.iloc[point["point_index"]]
-                assign({ROLE_KEY: row["Code"], "job_tau": round(float(row["Threshold"]), 5)})
+    def open_clicked(point: Point) -> None:
+        if point["trace"] == 0:
+            row = table.iloc[point["index"]]
+            assign({ROLE_KEY: row["Code"], "job_tau": round(float(row["Threshold"]), 5)})
 
     place = st.container()
     options = {"Gain": "Gain in success", comparison.FALL: "Fall in mean error"}
@@ -188,7 +188,7 @@ def _show_comparison(scenario: Scenario, release: Release) -> None:
     measure = choice("Compare by", "job_measure", options, help=help, style="segments")
     with place:
         chart = comparison_chart(table, measure, scenario.role.code)
-        show_chart(chart, "job_comparison", on_select=open_clicked, selection_mode="points")
+        show_chart(chart, "job_comparison", open_clicked)
     details = st.expander(
         "The table, and agreement with an exposure index", key="job_details", on_change="rerun"
     )

@@ -10,6 +10,7 @@ from livepapers.parity.figures.training import learning_curves
 from livepapers.parity.sweeps import LAMS, T0S, is_quick
 from pages._controls import assign
 from pages._display import show_chart
+from pages._plot import Point
 from pages._work import background
 from pages.parity_views.scenario import Scenario, current_run
 
@@ -32,7 +33,7 @@ def show(scenario: Scenario) -> None:
     if result is None:
         return
     maps = sweep_maps(result, scenario.settings)
-    show_chart(maps, _MAP_KEY, on_select=_load_clicked, selection_mode="points")
+    show_chart(maps, _MAP_KEY, _load_clicked)
     st.caption(
         "Drift is how far the attention matrix moves during phase 2. The paper's picture is a low "
         "loss with little drift: a square that is dark on both maps. A larger step "
@@ -42,6 +43,5 @@ def show(scenario: Scenario) -> None:
         show_chart(learning_curves(run), "par_sweep_run")
 
 
-def _load_clicked() -> None:
-    for point in st.session_state[_MAP_KEY].selection.points[:1]:
-        assign({"par_t0": T0S[round(point["x"])], "par_lam": LAMS[round(point["y"])]})
+def _load_clicked(point: Point) -> None:
+    assign({"par_t0": T0S[round(point["x"])], "par_lam": LAMS[round(point["y"])]})

@@ -18,6 +18,7 @@ from livepapers.performative.wording import (
 )
 from pages._controls import assign, choice, slider
 from pages._display import show_chart
+from pages._plot import Point
 from pages._work import background
 
 _LAYERS: dict[figures.Layer, str] = {"regime": "Regime", "bias": "Bias", "shift": "Shift"}
@@ -66,15 +67,12 @@ def _show_map(study: Study, layer: figures.Layer, x: str, y: str) -> None:
     if worlds is None:
         return
 
-    def load_clicked_world() -> None:
-        for point in st.session_state["perf_map"].selection.points[-1:]:
-            assign(
-                {f"perf_{x}": round(float(point["x"]), 3), f"perf_{y}": round(float(point["y"]), 3)}
-            )
+    def load_clicked_world(point: Point) -> None:
+        assign({f"perf_{x}": round(float(point["x"]), 3), f"perf_{y}": round(float(point["y"]), 3)})
 
     with slot:
         chart = figures.map_chart(replace(worlds, scenario=scenario), layer)
-        show_chart(chart, "perf_map", on_select=load_clicked_world, selection_mode="points")
+        show_chart(chart, "perf_map", load_clicked_world)
         endless = " if there is no last period" * bool(scenario.horizon)
         st.caption(
             f"**Click a world to load it.** In this one, {REGIME_MEANINGS[study.regime]}{endless}."

@@ -9,6 +9,7 @@ import streamlit as st
 from livepapers.charts import Chart
 from pages._controls import assign
 from pages._display import show_chart, show_notice
+from pages._plot import Point
 
 
 def go_to(view: str | None, latent: int, **more: object) -> None:
@@ -24,13 +25,11 @@ def _fresh_key(key: str) -> tuple[str, Callable[[], None]]:
 def clickable_chart(chart: Chart, key: str) -> None:
     """A chart whose points carry a latent as their `customdata`."""
 
-    def pick() -> None:
-        for point in st.session_state[key]["selection"]["points"][:1]:
-            latent = point.get("customdata")
-            if latent is not None:
-                go_to(None, latent[0] if isinstance(latent, list) else latent)
+    def pick(point: Point) -> None:
+        if isinstance(latent := point["customdata"], int):
+            go_to(None, latent)
 
-    show_chart(chart, key, on_select=pick, selection_mode="points")
+    show_chart(chart, key, pick)
 
 
 def latent_table(

@@ -71,7 +71,7 @@ def show(study: Study) -> None:
             _offer_folding(protein)
     with right:
         clickable_chart(leading_latents(study, reading), "prot_heat")
-        st.caption("Full colour is each latent's own maximum. Click a dot to select that latent.")
+        st.caption("Full colour is each latent's own maximum. Click a row to select that latent.")
     for notice in protein.notices:
         show_notice(notice)
     if len(protein.sequence) > CONTEXT:

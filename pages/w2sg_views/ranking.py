@@ -1,7 +1,6 @@
 """The opening tab: the ranking, its check against real training, and how far to trust it."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -13,6 +12,7 @@ from livepapers.w2sg.figures.pool import agreement_grid, grid_settings, ranking_
 from livepapers.w2sg.ranking import MIN_FOR_CORRELATION
 from pages._controls import assign
 from pages._display import download_table, show_chart, show_notice
+from pages._plot import Point
 from pages._work import background
 from pages.w2sg_views.scenario import PAIR, VIEW, Scenario, settings_controls
 
@@ -26,7 +26,7 @@ def show(scenario: Scenario) -> None:
         assign({PAIR: pool[index].name, VIEW: "One pair"})
 
     chart = ranking_chart(ranking, scenario.unit)
-    show_chart(chart, "w2s_ranking", **_on_click("w2s_ranking", len(pool), open_pair))
+    show_chart(chart, "w2s_ranking", _on_click(len(pool), open_pair))
     about = EXAMPLES[scenario.task].description if scenario.task in EXAMPLES else ""
     setting = f"Strong model: {scenario.study.strong_name}, on {scenario.study.rows:,} rows."
     st.caption(markdown_text(f"{about} {setting} Click a supervisor to inspect it."))
@@ -45,16 +45,14 @@ def show_warnings(ranking: Ranking) -> None:
     st.warning("\n\n".join(map(markdown_text, ranking.warnings)), icon=":material/warning:")
 
 
-def _on_click(key: str, count: int, act: Callable[[int], None]) -> dict[str, Any]:
-    """Chart options that call `act` with the number that a clicked point carries."""
+def _on_click(count: int, act: Callable[[int], None]) -> Callable[[Point], None]:
+    """A click handler that calls `act` with the number that the point carries."""
 
-    def clicked() -> None:
-        for point in st.session_state[key]["selection"]["points"]:
-            carried = point.get("customdata")
-            if isinstance(carried, int) and 0 <= carried < count:
-                act(carried)
+    def clicked(point: Point) -> None:
+        if isinstance(carried := point["customdata"], int) and 0 <= carried < count:
+            act(carried)
 
-    return {"on_select": clicked, "selection_mode": "points"}
+    return clicked
 
 
 def _show_map(scenario: Scenario) -> None:
@@ -71,8 +69,8 @@ def _show_map(scenario: Scenario) -> None:
     if np.isnan(grid).all():
         show_notice("These supervisors tie at every setting, so there is no order to compare.")
         return
-    select = _on_click("w2s_grid", grid.size, lambda c: assign(settings_controls(grid_settings(c))))
-    show_chart(settings_map(scenario.ranking, grid), "w2s_grid", **select)
+    select = _on_click(grid.size, lambda c: assign(settings_controls(grid_settings(c))))
+    show_chart(settings_map(scenario.ranking, grid), "w2s_grid", select)
     low, median, high = np.nanquantile(grid, (0, 0.5, 1))
     st.caption(
         f"From {low:.2f} to {high:.2f}, with median {median:.2f}. Click a cell to try it. "

@@ -8,7 +8,7 @@ from livepapers.jobfit import sharing
 from livepapers.jobfit.saved import scenario_json
 from livepapers.jobfit.wording import answer, percent
 from pages.jobfit_views.settings import PRESETS
-from tests.apptest import open_lab, plain, run
+from tests.apptest import charts, open_lab, plain, run
 from tests.jobfit.reference import DATA
 from tests.jobfit.releases import LAWYERS, tables, zipped
 
@@ -64,7 +64,7 @@ def test_every_preset_works_on_every_analysis_and_its_notebook_agrees(preset):
     assert [percent(one.success) for one in (result.human, result.ai, result.team)] == shown
     for tab in ANALYSES[1:]:
         go(app, job_view=tab)
-        assert not app.error and (app.get("plotly_chart") or tab == "Claims"), tab
+        assert not app.error and (charts(app) or tab == "Claims"), tab
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_both_ends_of_the_sliders_on_a_tab_work(tab, part):
         for end in (low, high):
             app.slider(key=key).set_value(end)
             run(app)
-            assert app.get("plotly_chart") and not app.error, (key, end)
+            assert charts(app) and not app.error, (key, end)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_both_ends_of_the_folded_sliders_give_a_result_or_a_message(fold):
         for value in values:
             go(app, **{f"job_fold_{fold}": True, key: value})
             assert app.slider(key=key).value == value
-            assert app.get("plotly_chart") or "a + c" in plain(app.error[0])
+            assert charts(app) or "a + c" in plain(app.error[0])
 
 
 def test_a_sampled_result_shows_its_error_bar():
@@ -148,7 +148,7 @@ def test_an_uploaded_release_is_one_visitors_and_the_download_is_everyones(onet_
     give(app, "db.zip", zipped({name: t for name, t in tables().items() if name != "Skills"}))
     assert "no table 'Skills'" in plain(app.error[0])
     give(app, "db.zip", zipped(tables(later=True)))
-    assert "sketch" not in headline(app) and app.get("plotly_chart")
+    assert "sketch" not in headline(app) and charts(app)
 
     other = open_tab("Occupations", job_role="Lawyers")
     assert "sketch" in headline(other) and not onet_server.paths

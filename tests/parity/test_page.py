@@ -12,7 +12,7 @@ from livepapers.parity.labelled import template
 from livepapers.reports import report_html
 from pages.parity_views import share
 from pages.parity_views.scenario import PRESETS, Scenario
-from tests.apptest import open_lab, plain, run
+from tests.apptest import charts, open_lab, plain, run
 
 VIEWS = ["Training", "One string", "Chain of thought", "Margin", "Sweep", "Your data", "Claims"]
 
@@ -23,7 +23,7 @@ def text_of(app):
 
 
 def trace_names(app):
-    return [trace["name"] for trace in json.loads(app.get("plotly_chart")[0].proto.spec)["data"]]
+    return [trace["name"] for trace in json.loads(charts(app)[0])["data"]]
 
 
 def upload(app, name, text):
@@ -62,7 +62,7 @@ def test_every_tab_draws_for_awkward_runs(link):
     for view in VIEWS:
         app = open_lab("parity", par_view=view, par_steps=100, **link)
         assert not app.error, view
-        assert view == "Claims" or app.get("plotly_chart"), view
+        assert view == "Claims" or charts(app), view
         assert " nan" not in text_of(app), view
 
 
@@ -77,7 +77,7 @@ def test_both_ends_of_every_stepped_slider_give_a_figure(view):
         for value in values:
             app.select_slider(key=key).set_value(value)
             run(app)
-            assert app.get("plotly_chart") and not app.error, (key, value)
+            assert charts(app) and not app.error, (key, value)
 
 
 def test_a_pinned_run_stays_while_the_controls_move():

@@ -10,7 +10,7 @@ from livepapers.performative.simulation import EXAMPLES
 from livepapers.performative.stories import STORIES
 from livepapers.performative.study import Evidence, Study
 from livepapers.reports import report_html
-from tests.apptest import open_lab, plain, run
+from tests.apptest import charts, open_lab, plain, run
 
 TABS = ["Story", "Regimes", "Trade-off", "Unknown dynamics", "Claims", "Method"]
 LOG = EXAMPLES["random"].log()
@@ -97,15 +97,15 @@ def test_every_tab_draws_at_the_edges_of_the_model(link):
         app = open_lab("performative", perf_view=tab, **more, **link)
         assert not app.error, tab
         assert not {"nan", "inf", "nan%", "inf%"} & set(text(app).split()), tab
-        assert app.get("plotly_chart") or tab in ("Claims", "Method")
+        assert charts(app) or tab in ("Claims", "Method")
 
 
 def test_both_ends_of_every_slider_in_a_tab_draw():
     for tab, key in (("Regimes", "perf_retrain_from"), ("Trade-off", "perf_remove")):
         app = open_lab("performative", perf_view=tab)
-        charts = len(app.get("plotly_chart"))
+        drawn = len(charts(app))
         for end in (app.slider(key=key).min, app.slider(key=key).max):
-            assert len(run(app.slider(key=key).set_value(int(end))).get("plotly_chart")) == charts
+            assert len(charts(run(app.slider(key=key).set_value(int(end))))) == drawn
     for samples, quantity, result in ((1, "Bias", "ties with"), (1000, "Loss", "loses to")):
         link = {"perf_samples": samples, "perf_quantity": quantity, "perf_learning": "Episodic"}
         app = open_lab("performative", perf_view="Unknown dynamics", perf_p0=51, **link)
@@ -133,9 +133,9 @@ def test_choosing_the_other_axis_swaps_them():
 def test_the_exact_pass_is_offered_for_approximate_cells_and_then_goes():
     link = {"perf_finite": "true", "perf_horizon": 3, "perf_map_layer": "Shift"}
     app = open_lab("performative", perf_view="Regimes", **link)
-    assert "Approximate" in app.get("plotly_chart")[0].proto.spec
+    assert "Approximate" in charts(app)[0]
     run(app.button(key="perf_map_exact_start").click())
-    assert "Approximate" not in app.get("plotly_chart")[0].proto.spec
+    assert "Approximate" not in charts(app)[0]
 
 
 def test_an_upload_is_an_association_with_a_plan_until_it_is_said_to_be_randomised(monkeypatch):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from livepapers.proteins import shipped
-from tests.apptest import open_lab, plain, run
+from tests.apptest import charts, open_lab, plain, run
 from tests.loopback import standing_in
 from tests.proteins import test_services as replies
 
@@ -52,14 +52,14 @@ def test_the_notebook_code_reproduces_the_page():
 def test_the_smallest_and_oddest_proteins_work_in_every_view(view, text):
     app = paste(text, prot_view=view)
     assert not app.error
-    assert app.get("plotly_chart")
+    assert charts(app)
 
 
 def test_bad_input_is_a_message_that_keeps_the_text_and_the_atlas():
     app = paste("ATGGCGTACGTTAGC")
     assert "looks like DNA" in plain(app.error[0])
     assert app.text_area[0].value == "ATGGCGTACGTTAGC"
-    assert paste("ATGGCGTACGTTAGC", prot_view="Latent").get("plotly_chart")
+    assert charts(paste("ATGGCGTACGTTAGC", prot_view="Latent"))
     assert "no latent 5,000" in plain(open_lab("proteins", prot_latent=5000).error[0])
     assert "holds G, not A" in plain(
         open_lab(
@@ -76,9 +76,7 @@ def test_a_dead_latent_and_both_ends_of_steering_draw(atlas):
         app = open_lab("proteins", prot_view="Steering", prot_strength=strength)
         assert any(f"at {strength} times its maximum" in plain(text) for text in app.markdown)
     for probe in ("location", "temperature", "secondary"):
-        assert (
-            len(open_lab("proteins", prot_view="Probes", prot_probe=probe).get("plotly_chart")) >= 3
-        )
+        assert len(charts(open_lab("proteins", prot_view="Probes", prot_probe=probe))) >= 3
 
 
 def test_an_uploaded_sae_shows_its_fit_and_opens_with_its_atlas():
@@ -87,7 +85,7 @@ def test_an_uploaded_sae_shows_its_fit_and_opens_with_its_atlas():
     assert "built with another autoencoder" in plain(app.warning[0])
     upload(app, "prot_sae_upload", "mine.safetensors", (STORED / "sae.safetensors").read_bytes())
     assert app.metric[0].label == "Explained variance"
-    assert app.get("plotly_chart")
+    assert charts(app)
     run(app.number_input(key="prot_layer").set_value(5))
     assert "poor fit" in plain(app.warning[0])
     run(app.button(key="prot_atlas_upload_remove").click())
@@ -113,7 +111,7 @@ def test_services_are_asked_only_after_a_click(tmp_path):
 
         run(app.button(key="prot_fetch_start").click())
         assert "Test protein (P12345)" in answer(app)
-        assert "Active site" in app.get("plotly_chart")[1].proto.spec
+        assert "Active site" in charts(app)[1]
         assert any("AlphaFold" in plain(caption) for caption in app.caption)
         run(
             run(app.text_input(key="prot_accession").set_value("1abc"))

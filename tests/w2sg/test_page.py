@@ -12,7 +12,7 @@ from livepapers.w2sg.examples import EXAMPLES
 from pages.w2sg_views import sharing
 from pages.w2sg_views.scenario import Scenario
 from pages.w2sg_views.sidebar import PRESETS
-from tests.apptest import open_lab, plain, run
+from tests.apptest import charts, open_lab, plain, run
 from tests.w2sg.samples import TINY_MODEL, noisy_pool, npy, npz
 
 TABS = ("Ranking", "One pair", "Why it works", "Claims", "Method", "Your data")
@@ -44,7 +44,7 @@ def test_every_preset_task_and_metric_gives_the_librarys_answer():
         run(app)
         settings = w2sg.Settings(**{key[4:]: value for key, value in values.items()})
         assert answer(app) == summary.answer(w2sg.rank(w2sg.load_example(task), settings, by))
-        assert len(app.get("plotly_chart")) == 2
+        assert len(charts(app)) == 2
         saturated = any("saturated" in plain(warning) for warning in app.warning)
         assert saturated or preset != "Saturated metric"
     assert notebook_answer(app) == answer(app)
@@ -70,7 +70,7 @@ def test_both_ends_of_each_slider_redraw_its_tab(link, keys):
                 slider.set_value(float(slider.options[end].replace(",", "")))
             run(app)
             assert not app.error
-            drawn.add("".join(chart.proto.spec for chart in app.get("plotly_chart")))
+            drawn.add("".join(charts(app)))
         assert len(drawn) == 2, key
 
 

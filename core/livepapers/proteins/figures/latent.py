@@ -112,7 +112,6 @@ def latent_map(atlas: Atlas, selected: int) -> Chart:
             name=kind.capitalize(),
             mode="markers",
             marker={"color": colour, "symbol": symbol, "size": 5 if kind == "unexplained" else 6},
-            unselected={"marker": {"opacity": 1}},
             hovertemplate="%{customdata} · %{text}<extra></extra>",
         )
     here = atlas.latents.loc[selected]

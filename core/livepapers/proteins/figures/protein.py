@@ -33,7 +33,7 @@ def full_scale(
 def heat_map(
     activations: sparse.csr_array, latents: Sequence[int], selected: int, atlas: Atlas | None
 ) -> Chart:
-    """The second trace holds a dot a row, whose `customdata` is the latent, for clicking."""
+    """Cells and dots carry their latent as `customdata`, for clicking."""
     tracks = activations[:, list(latents)].toarray().T
     positions, shown = binned(tracks / full_scale(activations, latents, atlas)[:, None])
     length = activations.shape[0]
@@ -41,6 +41,7 @@ def heat_map(
     figure.add_heatmap(
         x=positions,
         z=shown,
+        customdata=np.repeat(latents, len(positions)).reshape(shown.shape).astype(np.uint16),
         zmin=0,
         zmax=1,
         ygap=3,
@@ -58,7 +59,6 @@ def heat_map(
             "color": [ORANGE if n == selected else translucent(GREY, 0.1) for n in latents],
             "line": {"color": GREY, "width": 1},
         },
-        unselected={"marker": {"opacity": 1}},
         hovertemplate="Select latent %{customdata}<extra></extra>",
         showlegend=False,
     )

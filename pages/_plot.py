@@ -1,0 +1,45 @@
+"""Plotly figures that update in place.
+
+`st.plotly_chart` builds a new chart whenever the figure changes, and draws it several times over;
+that was most of the delay after a slider move. This component keeps the chart, and calls
+`Plotly.react` once. The launcher serves plotly.js from the installed `plotly` package.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypedDict
+
+import plotly.io
+import streamlit as st
+
+from livepapers.charts import Chart
+
+_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+
+class Point(TypedDict):
+    """A clicked point. `index` counts within the trace, and is [row, column] on a heat map."""
+
+    x: Any
+    y: Any
+    customdata: Any
+    trace: int
+    index: Any
+
+
+def plot(chart: Chart, key: str, on_click: Callable[[Point], None] | None = None) -> None:
+    def clicked() -> None:
+        if on_click and (point := st.session_state[key].get("clicked")):
+            on_click({"customdata": None, **point})  # type: ignore[typeddict-item]
+
+    height = int(chart.figure.layout.height or 360)
+    # Declared on each run, since the registry belongs to the server and not to this module.
+    mount = st.components.v2.component("plot", js=_SCRIPT, isolate_styles=False)
+    data = {
+        "figure": plotly.io.to_json(chart.figure, validate=False),
+        "height": height,
+        "alt": chart.alt,
+        "fileName": chart.file_stem,
+        "clickable": on_click is not None,
+    }
+    mount(key=key, data=data, on_clicked_change=clicked)
