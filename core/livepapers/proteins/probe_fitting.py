@@ -134,7 +134,7 @@ def _fit(
     scale = (spread + spread.mean() + 1e-12).astype(np.float32)
     centre = np.zeros_like(mean) if sparse.issparse(matrix) else mean
     x = (
-        sparse.csr_array(matrix.multiply(1 / scale))
+        sparse.csr_array(matrix * (1 / scale))
         if sparse.issparse(matrix)
         else (matrix - centre) / scale
     )

@@ -14,6 +14,7 @@ from livepapers.w2sg.features import Features, as_matrix, check_same_rows, overl
 from livepapers.w2sg.labels import Labels, as_labels
 from livepapers.w2sg.metric import DEFAULTS, Floats, Overlap, Settings, Spectrum
 from livepapers.w2sg.training import Outcome, Rows, Third
+from livepapers.wording import plural
 
 LOWEST = Settings(alpha_weak=1e-4, alpha_strong=0.03)  # the sliders' lower ends
 MAX_SUPERVISORS = 200
@@ -97,8 +98,9 @@ def compare(
 
     def prepare(values: ArrayLike, name: str, done: int) -> tuple[Features, list[list[Third]]]:
         features = Features(values, name, portion(progress, done * step, (done + 0.3) * step))
-        if count := features.constant_columns:
-            notices.append(f"{name} has {count:,} constant features, which play no part.")
+        if constant := features.constant_columns:
+            listed = f"{constant:,} constant {plural('feature', constant)}"
+            notices.append(f"{name} has {listed}, with no part in the result.")
         sample = features.take(split_rows)
 
         def third(part: Rows) -> Third:
@@ -181,6 +183,8 @@ def _choose_split_rows(
     if len(chosen) < rows:
         notices.append(
             f"{rows - len(chosen):,} rows have no label: they count for the metric only."
+            if rows - len(chosen) > 1
+            else "1 row has no label: it counts for the metric only."
         )
     if len(chosen) > MAX_SPLIT_ROWS:
         chosen = np.sort(np.random.default_rng(seed).choice(chosen, MAX_SPLIT_ROWS, replace=False))
