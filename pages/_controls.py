@@ -83,7 +83,7 @@ def choice(
         return st.select_slider(label, values, default, **shared)
     if style == "radio":
         return st.radio(label, values, values.index(default), **shared)
-    return st.selectbox(label, values, values.index(default), **shared)
+    return cast(T, st.selectbox(label, values, values.index(default), **shared))
 
 
 def follow_alias(key: str, aliases: Mapping[str, object], current: Any = ()) -> None:

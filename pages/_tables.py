@@ -7,12 +7,13 @@ import streamlit as st
 
 from livepapers.tables import Table
 from livepapers.text import markdown_text
+from livepapers.wording import count
 from pages._display import show_error, show_notice
 
 
 def show_preview(table: Table) -> None:
     """The format, the size, what the reader skipped or decided, and the first rows."""
-    size = f"{_count(len(table), 'row')} and {_count(len(table.columns), 'column')}"
+    size = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
     st.caption(markdown_text(f"{table.name}: {table.description}, {size}."))
     if table.notices:
         show_notice(" ".join(table.notices))
@@ -75,7 +76,3 @@ def _ask(
 
 def _words(name: str) -> str:
     return name.replace("_", " ")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

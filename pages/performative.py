@@ -1,6 +1,6 @@
 """Performative shift: how a forecast changes what it forecasts."""
 
-from livepapers.performative import summary, wording
+from livepapers.performative import sharing, wording
 from pages._lab import run_lab
 from pages.performative_views import (
     claims,
@@ -28,7 +28,7 @@ run_lab(
         "Method": method.show,
     },
     tour=tour.STEPS,
-    report=summary.report,
-    notebook=summary.notebook_code,
+    report=sharing.report,
+    notebook=sharing.notebook,
     unlinked=your_data.unlinked,
 )

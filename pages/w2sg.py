@@ -1,6 +1,6 @@
 """The weak-to-strong lab."""
 
-from livepapers.w2sg import summary
+from livepapers.w2sg import wording
 from pages._lab import run_lab
 from pages.w2sg_views import claims, method, own_data, pair, ranking, sharing, sidebar, tour, why
 from pages.w2sg_views.scenario import Scenario
@@ -8,7 +8,7 @@ from pages.w2sg_views.scenario import Scenario
 
 def answer(scenario: Scenario) -> str:
     missing = "None of your data is loaded, so this is an example. " if scenario.stand_in else ""
-    return missing + summary.answer(scenario.ranking)
+    return missing + wording.answer(scenario.ranking)
 
 
 run_lab(

@@ -8,9 +8,9 @@ from typing import Any
 import streamlit as st
 
 from livepapers import jobfit
+from livepapers.errors import at
 from livepapers.jobfit import Scenario
 from livepapers.jobfit.occupations import SKETCH_DIFFICULTY, Release, shipped_titles
-from livepapers.jobfit.role_tables import at
 from livepapers.jobfit.roles import Role
 from livepapers.jobfit.scenario import RANGES
 from livepapers.jobfit.workers import LEVELS, Profile

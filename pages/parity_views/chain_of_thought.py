@@ -3,7 +3,7 @@
 import streamlit as st
 
 from livepapers import parity
-from livepapers.parity import words
+from livepapers.parity import wording
 from livepapers.parity.figures.thoughts import ROUTE_NAMES, chain_grid, route_accuracy
 from livepapers.parity.thoughts import Routes
 from livepapers.text import markdown_text
@@ -48,7 +48,7 @@ def show(scenario: Scenario) -> None:
     if routes is None:
         return
     for slot, route in zip(slots, (routes.direct, routes.truncated, routes.trained), strict=True):
-        right = words.percent(route.by_length[routes.input_length])
+        right = wording.percent(route.by_length[routes.input_length])
         slot.markdown(f"**{right}** right on the parity of {routes.input_length} letters")
     show_chart(route_accuracy(routes), "par_routes_figure")
     if routes.direct.run.settings.max_length > 8:
@@ -100,5 +100,5 @@ def _show_stepper(routes: Routes) -> None:
             help="Replace this thought with its opposite, and let the model carry on from there.",
         )
     chain = parity.think(run.model(), chain.string, kind, flip or None)
-    st.markdown(markdown_text(words.chain_story(chain, shown or count)))
+    st.markdown(markdown_text(wording.chain_story(chain, shown or count)))
     show_chart(chain_grid(chain, shown or count), "par_chain_figure")

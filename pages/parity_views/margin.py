@@ -4,7 +4,7 @@ import streamlit as st
 
 from livepapers import parity
 from livepapers.parity.figures.margin import MOST_POINTS, alignment, gap_width, plane
-from livepapers.parity.words import margin_story
+from livepapers.parity.wording import margin_story
 from livepapers.text import markdown_text
 from pages._display import show_chart
 from pages._work import background

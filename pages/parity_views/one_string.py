@@ -3,7 +3,7 @@
 import streamlit as st
 
 from livepapers.parity.figures.one_string import breakdown, history
-from livepapers.parity.words import string_story
+from livepapers.parity.wording import string_story
 from livepapers.text import markdown_text
 from pages._controls import text
 from pages._display import show_chart

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from livepapers import parity
-from livepapers.parity import words
+from livepapers.parity import wording
 from livepapers.parity.settings import Task, suggested_steps
 from livepapers.parity.strings import LONGEST
 from livepapers.parity.sweeps import LAMS, T0S
@@ -177,7 +177,7 @@ def trained(settings: parity.Settings, key: str = "par_run") -> parity.Run | Non
 
 def answer(scenario: Scenario) -> str:
     run = trained(scenario.settings)
-    return words.answer(run) if run else "The answer will appear here once the model has trained."
+    return wording.answer(run) if run else "The answer will appear here once the model has trained."
 
 
 def current_run(scenario: Scenario) -> parity.Run | None:

@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 from livepapers import parity
-from livepapers.parity import words
+from livepapers.parity import wording
 from livepapers.parity.figures import margin, training
 from livepapers.parity.languages import LabelledStrings
 from livepapers.reports import Report
@@ -22,13 +22,13 @@ def report(scenario: Scenario) -> Report:
         margin.plane(run, settings.steps, parity.max_margin(run, settings.steps)),
     ]
     caveats = [
-        *words.caveats(run),
+        *wording.caveats(run),
         "The model and the claims marked as reported come from a summary of the paper. Every "
         "threshold is ours, and a claim that is not seen here is not thereby refuted.",
     ]
     if scenario.own_language:
-        caveats.insert(0, words.verdict_text(parity.check_language(settings)))
-    assumptions = words.assumptions(settings) | {
+        caveats.insert(0, wording.verdict_text(parity.check_language(settings)))
+    assumptions = wording.assumptions(settings) | {
         "Rule": f"Say yes if {settings.language.rule}",
         "Model": "One attention layer and one linear layer, on one-hot embeddings",
         "Training": "Full-batch gradient descent on the sum over lengths of the mean logistic loss",
@@ -36,9 +36,9 @@ def report(scenario: Scenario) -> Report:
         "Engine": run.engine.capitalize(),
     }
     if scenario.pinned:
-        pinned = words.assumptions(scenario.pinned.settings).items()
+        pinned = wording.assumptions(scenario.pinned.settings).items()
         assumptions["Pinned run"] = "; ".join(f"{name}: {value}" for name, value in pinned)
-    return Report(words.answer(run), charts, assumptions, parity.measure_claims(run), caveats)
+    return Report(wording.answer(run), charts, assumptions, parity.measure_claims(run), caveats)
 
 
 def notebook(scenario: Scenario) -> str:

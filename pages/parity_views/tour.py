@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from livepapers import parity
 from livepapers.charts import Chart
-from livepapers.parity import words
+from livepapers.parity import wording
 from livepapers.parity.figures.margin import plane
 from livepapers.parity.figures.one_string import breakdown
 from livepapers.parity.figures.thoughts import chain_grid
@@ -26,7 +26,7 @@ def _watch(scenario: Scenario, run: parity.Run) -> Shown:
     caption = (
         "A tiny model sees strings of a and b with their answers, and is scored by its error, or "
         "loss. "
-        f"{words.answer(run)} Press Play."
+        f"{wording.answer(run)} Press Play."
     )
     return caption, lambda: show_player(run, height=235)
 
@@ -35,18 +35,18 @@ def _one_string(scenario: Scenario, run: parity.Run) -> Shown:
     model = run.model()
     tokens = model.accept(example(min(8, model.longest)))
     caption = "Each letter has a score, and attention decides how much that score counts. "
-    return caption + words.string_story(run, tokens, run.settings.steps), breakdown(model, tokens)
+    return caption + wording.string_story(run, tokens, run.settings.steps), breakdown(model, tokens)
 
 
 def _gap(scenario: Scenario, run: parity.Run) -> Shown:
     step = run.settings.steps
     best = parity.max_margin(run, step)
     caption = "Attention turns each string into a point, and the last layer draws a boundary. "
-    return caption + words.margin_story(run, step, best), plane(run, step, best)
+    return caption + wording.margin_story(run, step, best), plane(run, step, best)
 
 
 def _fails(scenario: Scenario, run: parity.Run) -> Shown:
-    caption = f"{words.answer(run)} {words.verdict_text(parity.check_language(run.settings))}"
+    caption = f"{wording.answer(run)} {wording.verdict_text(parity.check_language(run.settings))}"
     return caption, accuracy(run)
 
 
@@ -59,7 +59,7 @@ def _thinks(scenario: Scenario) -> Shown:
         "a new letter, forget the oldest, and look again: a chain of thought. "
     )
     count = len(chain.thoughts)
-    return caption + words.chain_story(chain, count), chain_grid(chain, count)
+    return caption + wording.chain_story(chain, count), chain_grid(chain, count)
 
 
 def _limits(scenario: Scenario) -> Shown:
@@ -68,9 +68,10 @@ def _limits(scenario: Scenario) -> Shown:
     if last is None or first is None:
         return _WAITING
     caption = (
-        f"Do the last two letters match? The model gets {words.percent(last.accuracy[-1])} right. "
-        f"Do the first two? It gets {words.percent(first.accuracy[-1])}, because all it can do is "
-        "compare with the last letter. The Your data tab checks your own rule before training."
+        f"Do the last two letters match? The model gets {wording.percent(last.accuracy[-1])} "
+        f"right. Do the first two? It gets {wording.percent(first.accuracy[-1])}, because all it "
+        "can do is compare with the last letter. The Your data tab checks your own rule before "
+        "training."
     )
     return caption, accuracy_of_several([last, first])
 

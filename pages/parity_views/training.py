@@ -3,7 +3,7 @@
 import streamlit as st
 
 from livepapers import parity
-from livepapers.parity import words
+from livepapers.parity import wording
 from livepapers.parity.exports import weights_archive
 from livepapers.text import markdown_text
 from pages._display import download
@@ -31,7 +31,7 @@ def show(scenario: Scenario) -> None:
             unpin = ({PINNED_KEY: None},)
             st.button("Unpin", key="par_unpin", on_click=st.session_state.update, args=unpin)
         notes = [_pin_note(run, pinned)] if pinned else []
-        if notes := notes + words.caveats(run):
+        if notes := notes + wording.caveats(run):
             st.caption(markdown_text(" ".join(notes)), width="stretch")
         else:
             st.space("stretch")
@@ -45,11 +45,11 @@ def download_weights(run: parity.Run, key: str) -> None:
 def _pin_note(run: parity.Run, pinned: parity.Run) -> str:
     if pinned.settings == run.settings:
         return "Pinned. Now move a control to compare."
-    now, then = words.assumptions(run.settings), words.assumptions(pinned.settings)
+    now, then = wording.assumptions(run.settings), wording.assumptions(pinned.settings)
     changes = "; ".join(
         f"{name}: {value}" for name, value in then.items() if now.get(name) != value
     )
     return (
         f"The pinned run ({changes or 'other settings'}) ends with a loss of {pinned.loss[-1]:.3g} "
-        f"and {words.percent(pinned.accuracy[-1])} right."
+        f"and {wording.percent(pinned.accuracy[-1])} right."
     )

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from livepapers import parity
-from livepapers.parity import words
+from livepapers.parity import wording
 from livepapers.parity.figures.training import accuracy
 from livepapers.parity.languages import LabelledStrings
 from livepapers.parity.learnability import Verdict
@@ -56,8 +56,8 @@ def _show_result(scenario: Scenario, settings: parity.Settings) -> None:
     if run is None:
         return
     if not scenario.own_language:  # otherwise this is the page's answer already
-        st.markdown(markdown_text(words.answer(run)))
-    if caveats := words.caveats(run):
+        st.markdown(markdown_text(wording.answer(run)))
+    if caveats := wording.caveats(run):
         show_notice(" ".join(caveats))
     show_chart(accuracy(run), "par_own_accuracy")
     with st.container(horizontal=True):
@@ -77,10 +77,10 @@ def _show_result(scenario: Scenario, settings: parity.Settings) -> None:
 def _show_verdict(verdict: Verdict) -> None:
     if verdict.impossible_at is None:
         st.success(
-            f"Checked before training. {words.verdict_text(verdict)}", icon=":material/check:"
+            f"Checked before training. {wording.verdict_text(verdict)}", icon=":material/check:"
         )
         return
-    show_warning(f"Checked before training. {words.verdict_text(verdict)}")
+    show_warning(f"Checked before training. {wording.verdict_text(verdict)}")
     with st.expander("The proof"):
         st.markdown(
             "Once the length and the last letter are fixed, this model can only add up one number "

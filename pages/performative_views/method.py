@@ -5,7 +5,8 @@ import streamlit as st
 
 from livepapers.performative import closed_forms
 from livepapers.performative.study import Study
-from livepapers.performative.wording import MODEL_NOTE, decimal, percent
+from livepapers.performative.wording import MODEL_NOTE, percent
+from livepapers.wording import decimal
 
 _MODEL = r"""
 An outcome is yes or no. Its rate $p_t$, the prediction $\theta_t$ and the natural rate $\pi$ are

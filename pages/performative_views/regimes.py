@@ -12,10 +12,10 @@ from livepapers.performative.wording import (
     PARAMETER_NAMES,
     REGIME_MEANINGS,
     REGIME_NAMES,
-    decimal,
     percent,
     tipping,
 )
+from livepapers.wording import decimal
 from pages._controls import assign, choice, slider
 from pages._display import show_chart
 from pages._plot import Point

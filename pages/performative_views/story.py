@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from livepapers.performative import summary, wording
+from livepapers.performative import sharing, wording
 from livepapers.performative.figures.story import effects_chart, paths_chart
 from livepapers.performative.study import Study
 from livepapers.text import markdown_text
@@ -17,7 +17,7 @@ def show(study: Study) -> None:
     for caveat in wording.caveats(study):
         show_notice(caveat)
     show_chart(paths_chart(study), "perf_paths")
-    st.table(summary.policy_table(study), border="horizontal", hide_index=True)
+    st.table(sharing.policy_table(study), border="horizontal", hide_index=True)
     # Folded, since a second figure would add half again to the browser's work on each slider move.
     effects = st.expander("Bias, shift and loss over time", key="perf_effects", bind="query-params")
     if effects.open:

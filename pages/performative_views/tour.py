@@ -8,7 +8,8 @@ from livepapers.performative.figures import story
 from livepapers.performative.figures.evidence import pulls_chart
 from livepapers.performative.simulation import EXAMPLES
 from livepapers.performative.study import Study
-from livepapers.performative.wording import decimal, percent
+from livepapers.performative.wording import percent
+from livepapers.wording import decimal
 from pages._tour import Step
 from pages.performative_views.sidebar import story_controls
 

@@ -7,8 +7,9 @@ from livepapers.performative.estimators import naive_advantage
 from livepapers.performative.figures import unknown as figures
 from livepapers.performative.learners import LAST_ROUNDS, RULES, Learning
 from livepapers.performative.study import Study
-from livepapers.performative.wording import RULE_NAMES, count, points, share
+from livepapers.performative.wording import RULE_NAMES, points, share
 from livepapers.progress import Progress, portion
+from livepapers.wording import count
 from pages._controls import choice, number
 from pages._display import show_chart
 from pages._work import background

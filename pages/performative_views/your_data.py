@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from livepapers.performative import ForecastLog, Scenario, fit, summary, wording
+from livepapers.performative import ForecastLog, Scenario, fit, sharing, wording
 from livepapers.performative.figures.evidence import fit_chart
 from livepapers.performative.logs import HEADERS, OUTCOME_HEADERS, log_from_table, time_column
 from livepapers.performative.simulation import EXAMPLES, Example, simulate_log
@@ -142,10 +142,10 @@ def _show_fit(log: ForecastLog, name: str, source: Hashable, example: Example | 
     for warning in fitted.warnings:
         show_warning(warning)
     left, right = st.columns([3, 2], gap="medium")
-    table = summary.fit_table(fitted, example.truth if example else None)
+    table = sharing.fit_table(fitted, example.truth if example else None)
     left.table(table, border="horizontal", hide_index=True)
     with right:
-        st.caption(summary.fit_model(fitted))
+        st.caption(sharing.fit_model(fitted))
         st.button(
             "Load the fitted world",
             key="perf_load",

@@ -5,7 +5,7 @@ import math
 import streamlit as st
 
 from livepapers.text import markdown_text
-from livepapers.w2sg import summary
+from livepapers.w2sg import wording
 from livepapers.w2sg.figures.pair import coverage_chart, overlap_chart, spectra_chart
 from livepapers.w2sg.labels import Labels
 from livepapers.w2sg.study import Study, Supervisor
@@ -29,8 +29,8 @@ def show(scenario: Scenario) -> None:
         name = choice("Supervisor", PAIR, options, help="Which weak representation to inspect.")
     one = study.supervisor(name) if name else ranking.pick
     index = study.supervisors.index(one)
-    values = ", ".join(f"{s} {ranking.columns[m][index]:.3f}" for m, s in summary.SYMBOLS.items())
-    place = f"{summary.ordinal(int(ranking.ranks[index]))} of {len(ranking.ranks)}"
+    values = ", ".join(f"{s} {ranking.columns[m][index]:.3f}" for m, s in wording.SYMBOLS.items())
+    place = f"{wording.ordinal(int(ranking.ranks[index]))} of {len(ranking.ranks)}"
     right.markdown(markdown_text(f"{one.name} ranks {place}: {values}."))
     if one.outcome and study.labels is not None:
         _show_scores(one.outcome.measured, study.labels)
@@ -46,7 +46,7 @@ def show(scenario: Scenario) -> None:
 
 
 def _show_scores(measured: Measured, labels: Labels) -> None:
-    name = summary.score_name(labels)
+    name = wording.score_name(labels)
     scores = (
         ("Weak", measured.weak_score, "The supervisor, trained on true labels."),
         (
@@ -58,7 +58,7 @@ def _show_scores(measured: Measured, labels: Labels) -> None:
     )
     *cells, share, gap = st.columns(5)
     for cell, (model, value, meaning) in zip(cells, scores, strict=True):
-        cell.metric(f"{model} {name}", summary.score_text(labels, value), help=meaning)
+        cell.metric(f"{model} {name}", wording.score_text(labels, value), help=meaning)
     share.metric(
         "Gap recovered",
         "undefined" if math.isnan(measured.recovered) else f"{measured.recovered:.0%}",
@@ -87,7 +87,7 @@ def _show_misses(study: Study, one: Supervisor) -> None:
             help="Errors need labels; the blind spot does not.",
         )
     if study.labels is not None and kind == "errors":
-        table = summary.worst_misses(study, one)
+        table = wording.worst_misses(study, one)
         classes = study.labels.classes
         st.caption(
             markdown_text(
@@ -98,7 +98,7 @@ def _show_misses(study: Study, one: Supervisor) -> None:
             )
         )
     else:
-        table = summary.blind_spots(study, one)
+        table = wording.blind_spots(study, one)
         st.caption(
             "Found without labels, at the default settings: the strong model tells these examples "
             "from the rest, by the sign of their weight, and this supervisor is least able to."

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from livepapers.text import markdown_text
-from livepapers.w2sg import Ranking, summary, sweep
+from livepapers.w2sg import Ranking, sweep, wording
 from livepapers.w2sg.examples import EXAMPLES
 from livepapers.w2sg.figures.pool import agreement_grid, grid_settings, ranking_chart, settings_map
 from livepapers.w2sg.ranking import MIN_FOR_CORRELATION
@@ -30,7 +30,7 @@ def show(scenario: Scenario) -> None:
     about = EXAMPLES[scenario.task].description if scenario.task in EXAMPLES else ""
     setting = f"Strong model: {scenario.study.strong_name}, on {scenario.study.rows:,} rows."
     st.caption(markdown_text(f"{about} {setting} Click a supervisor to inspect it."))
-    st.markdown("**How far to trust it.** " + markdown_text(" ".join(summary.trust(ranking))))
+    st.markdown("**How far to trust it.** " + markdown_text(" ".join(wording.trust(ranking))))
     if ranking.warnings:
         show_warnings(ranking)
     fold = st.expander("How much do the settings matter?", key="w2s_map", bind="query-params")
@@ -83,12 +83,12 @@ def _show_table(ranking: Ranking) -> None:
     columns = {
         "rank": number("Rank"),
         "supervisor": st.column_config.TextColumn("Supervisor"),
-        **{name: number(symbol, format="%.3f") for name, symbol in summary.SYMBOLS.items()},
+        **{name: number(symbol, format="%.3f") for name, symbol in wording.SYMBOLS.items()},
         "dimension": number("Dimension"),
     }
     if labels is not None:
         style = "percent" if labels.classes else "%.3f"
-        step, name = 0.001, summary.score_name(labels)
+        step, name = 0.001, wording.score_name(labels)
         columns |= {
             "student_rank": number("True rank", help="By the student's mean squared error."),
             "weak_score": number("Weak", format=style, step=step, help=f"Its own test {name}."),

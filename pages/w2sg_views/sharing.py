@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from livepapers.reports import Report
-from livepapers.w2sg import simulate, summary
+from livepapers.w2sg import simulate, wording
 from livepapers.w2sg.examples import EXAMPLES
 from livepapers.w2sg.figures.pair import overlap_chart, spectra_chart
 from livepapers.w2sg.figures.pool import agreement_grid, ranking_chart, settings_map
@@ -16,7 +16,7 @@ from pages.w2sg_views.scenario import OWN, Scenario
 _COLUMNS = {
     "rank": "Rank",
     "supervisor": "Supervisor",
-    **summary.SYMBOLS,
+    **wording.SYMBOLS,
     "student_rank": "True rank",
     "student_error": "Student's error",
     "recovered": "Gap recovered",
@@ -50,12 +50,12 @@ def report(scenario: Scenario) -> Report:
     }
     caveats = [
         "The ranking gives a trend, not the winner. The defaults are ours, not the paper's.",
-        *summary.trust(ranking),
+        *wording.trust(ranking),
         *ranking.warnings,
         *study.notices,
     ]
     table = ranking.table.filter(_COLUMNS).rename(columns=_COLUMNS)
-    answer = summary.answer(ranking)
+    answer = wording.answer(ranking)
     return Report(
         answer, charts, assumptions, claims.measured(scenario), caveats, {"Ranking": table}
     )

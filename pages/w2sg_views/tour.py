@@ -4,7 +4,7 @@ import numpy as np
 
 from livepapers.charts import Chart
 from livepapers.errors import InputError
-from livepapers.w2sg import simulate, summary, sweep
+from livepapers.w2sg import simulate, sweep, wording
 from livepapers.w2sg.figures.pair import coverage_chart, scores_chart
 from livepapers.w2sg.figures.pool import agreement_grid, ranking_chart, settings_map, tasks_chart
 from livepapers.w2sg.figures.simulation import mistakes_chart
@@ -22,7 +22,7 @@ def _student(scenario: Scenario) -> Shown:
         raise InputError(_NEEDS_EXAMPLE)
     found = outcome.measured
     weak, student, ceiling = (
-        summary.score_text(labels, score)
+        wording.score_text(labels, score)
         for score in (found.weak_score, found.student_score, found.ceiling_score)
     )
     return (
@@ -70,7 +70,7 @@ def _ranking(scenario: Scenario) -> Shown:
 def _other_tasks(scenario: Scenario) -> Shown:
     rankings = every_example(scenario.settings)
     m1, cka, size = (
-        summary.span([one.correlations[name].value for one in list(rankings.values())[1:]])
+        wording.span([one.correlations[name].value for one in list(rankings.values())[1:]])
         for name in ("m1", "cka", "dimension")
     )
     return (

@@ -12,7 +12,7 @@ from livepapers.parity.figures.frames import frames
 from livepapers.parity.figures.training import learning_curves
 from livepapers.parity.languages import BUILT_IN
 from livepapers.parity.settings import PAPER_TASKS, Task
-from livepapers.parity.words import answer
+from livepapers.parity.wording import answer
 from scripts.bench.measure import Row, peak_megabytes, seconds
 
 

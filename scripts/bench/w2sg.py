@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from livepapers import w2sg
-from livepapers.w2sg import summary
+from livepapers.w2sg import wording
 from livepapers.w2sg.examples import EXAMPLES
 from livepapers.w2sg.features import Matrix
 from livepapers.w2sg.figures.pool import ranking_chart
@@ -51,14 +51,14 @@ def _against_the_literal_formula() -> Iterator[Row]:
         literal >= 20 * ours,
     )
     found = w2sg.score(weak, strong)
-    worst = max(abs(getattr(found, name) - getattr(expected, name)) for name in summary.SYMBOLS)
+    worst = max(abs(getattr(found, name) - getattr(expected, name)) for name in wording.SYMBOLS)
     yield Row("Its largest difference from that formula", f"{worst:.0e}", "1e-08", worst <= 1e-8)
 
 
 def _slider() -> Iterator[Row]:
     def move(study: w2sg.Study, settings: w2sg.Settings) -> None:
         ranking = w2sg.rank(study, settings)
-        summary.answer(ranking), summary.trust(ranking), ranking.warnings, ranking_chart(ranking)
+        wording.answer(ranking), wording.trust(ranking), ranking.warnings, ranking_chart(ranking)
 
     for what, settings in (("the defaults", w2sg.Settings()), ("the lowest thresholds", LOWEST)):
         slowest = max(seconds(partial(move, w2sg.load_example(n), settings)) for n in EXAMPLES)

@@ -95,7 +95,7 @@ def test_a_click_on_the_sweep_loads_that_run(visitor):
         page.mouse.up()
         page.wait_for_url(f"**par_t0={t0}**")
         visitor.settle()
-        assert visitor.answer() == parity.words.answer(
+        assert visitor.answer() == parity.wording.answer(
             parity.train(parity.Settings(lam=lam, t0=t0))
         )
 

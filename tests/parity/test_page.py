@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from livepapers import catalogue, parity
-from livepapers.parity import words
+from livepapers.parity import wording
 from livepapers.parity.figures.frames import frames
 from livepapers.parity.labelled import template
 from livepapers.reports import report_html
@@ -156,7 +156,7 @@ def test_the_notebook_code_reproduces_the_page(source, tmp_path, monkeypatch):
     (tmp_path / "it's mine.csv").write_text(template())
     monkeypatch.chdir(tmp_path)
     exec(code, names := {})
-    assert words.answer(names["run"]) in text_of(app)
+    assert wording.answer(names["run"]) in text_of(app)
     assert (names["run"].loss == app.session_state["_jobs"]["par_run"][1].result().loss).all()
 
 

@@ -223,7 +223,7 @@ def test_long_strings_of_another_language_are_sampled_and_said_to_be():
     run = parity.train(parity.Settings("ends_with_a", 64, steps=2))
     assert [len(group.labels) for group in run.examples] == [min(256, 2**n) for n in range(1, 65)]
     assert abs(run.examples[-1].tokens[:, 0].mean() - 0.5) < 0.15
-    assert "random strings" in parity.words.caveats(run)[0]
+    assert "random strings" in parity.wording.caveats(run)[0]
 
 
 @pytest.mark.parametrize("changes", [{}, {"task": "parity"}, {"start_scale": 0.3}], ids=str)

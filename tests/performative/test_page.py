@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from livepapers.catalogue import lab
-from livepapers.performative import Scenario, fit, simulation, summary, wording
+from livepapers.performative import Scenario, fit, sharing, simulation, wording
 from livepapers.performative.claims import claims
 from livepapers.performative.simulation import EXAMPLES
 from livepapers.performative.stories import STORIES
@@ -178,12 +178,12 @@ def test_the_notebook_code_reproduces_the_result_and_the_fit(tmp_path, monkeypat
     LOG.to_frame().to_csv(name, index=False)
     evidence = Evidence(name, fit(LOG, deployment="rapid", shocks=False), randomised=False)
     study = Study(replace(STORIES["traffic"].scenario, horizon=7), STORIES["traffic"], "", evidence)
-    exec(summary.notebook_code(study), names := {})
+    exec(sharing.notebook(study), names := {})
     assert names["solution"].objective == study.solution.objective
     assert names["prm"].shift == study.impacts[0].shift
     assert names["fitted"].intervals == evidence.fit.intervals
 
-    report = report_html(lab("performative"), summary.report(study))
+    report = report_html(lab("performative"), sharing.report(study))
     assert "This is an association" in report
     assert "&lt;b&gt;my log.csv" in report
     assert "<b>my log" not in report

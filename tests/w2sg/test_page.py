@@ -7,7 +7,7 @@ import pytest
 
 from livepapers import catalogue, w2sg
 from livepapers.reports import report_html
-from livepapers.w2sg import summary, templates
+from livepapers.w2sg import templates, wording
 from livepapers.w2sg.examples import EXAMPLES
 from pages.w2sg_views import sharing
 from pages.w2sg_views.scenario import Scenario
@@ -32,18 +32,18 @@ def notebook_answer(app, tab="Ranking"):
     app.session_state["w2s_share"] = True
     names = {}
     exec(visit(app, tab).code[-1].value, names)
-    return summary.answer(names["ranking"])
+    return wording.answer(names["ranking"])
 
 
 def test_every_preset_task_and_metric_gives_the_librarys_answer():
     app = open_lab("w2sg", w2s_map="true")
-    for task, by, (preset, values) in zip(EXAMPLES, summary.SYMBOLS, PRESETS.items(), strict=True):
+    for task, by, (preset, values) in zip(EXAMPLES, wording.SYMBOLS, PRESETS.items(), strict=True):
         app.selectbox(key="w2s_task").set_value(task)
         app.selectbox(key="w2s_by").set_value(by)
         app.selectbox(key="w2s_preset").set_value(preset)
         run(app)
         settings = w2sg.Settings(**{key[4:]: value for key, value in values.items()})
-        assert answer(app) == summary.answer(w2sg.rank(w2sg.load_example(task), settings, by))
+        assert answer(app) == wording.answer(w2sg.rank(w2sg.load_example(task), settings, by))
         assert len(charts(app)) == 2
         saturated = any("saturated" in plain(warning) for warning in app.warning)
         assert saturated or preset != "Saturated metric"
@@ -168,10 +168,10 @@ def click_point(visitor, selector):
 def test_a_deep_link_opens_and_clicks_choose_settings_and_a_supervisor(visitor):
     visitor.open("/weak-to-strong?w2s_task=Molecules+(analogue)&w2s_beta_weak=0.1&w2s_map=true")
     molecules = w2sg.load_example("freesolv")
-    assert visitor.answer() == summary.answer(w2sg.rank(molecules, w2sg.Settings(beta_weak=0.1)))
+    assert visitor.answer() == wording.answer(w2sg.rank(molecules, w2sg.Settings(beta_weak=0.1)))
     click_point(visitor, ".st-key-w2s_grid .scatterlayer .point")
     corner = w2sg.Settings(1e-4, 0.03, 1e-4, 1e-3)
-    assert visitor.answer() == summary.answer(w2sg.rank(molecules, corner))
+    assert visitor.answer() == wording.answer(w2sg.rank(molecules, corner))
     page = click_point(visitor, ".st-key-w2s_ranking .scatterlayer .point")
     page.get_by_text("Morgan, 16 bits ranks").wait_for()
     assert "w2s_pair=Morgan" in page.url

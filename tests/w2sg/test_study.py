@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 
 from livepapers import InputError, w2sg
 from livepapers.progress import Cancelled
-from livepapers.w2sg import correlation, storage, summary, training
+from livepapers.w2sg import correlation, storage, training, wording
 from livepapers.w2sg import study as study_module
 from livepapers.w2sg.figures.pool import grid_settings
 from scripts.w2sg.literal import literal_score, normalise, projection
@@ -65,7 +65,7 @@ def test_gap_recovered_is_undefined_unless_the_ceiling_leads_by_two_standard_err
 
 
 def test_noisier_supervisors_rank_lower_and_teach_worse(study):
-    for by in summary.SYMBOLS:
+    for by in wording.SYMBOLS:
         ranking = w2sg.rank(study, by=by)
         assert list(ranking.table.supervisor) == list(noisy_pool()[0])
         assert ranking.correlations[by].value == pytest.approx(1)
@@ -152,7 +152,7 @@ def test_rows_without_a_label_count_for_the_metric_only(study):
     partial = w2sg.compare(weak, strong, labels=[None] * 50 + list(y[50:]))
     assert list(partial.split_rows) == list(range(50, 150))
     assert np.array_equal(w2sg.rank(partial).columns["m1"], w2sg.rank(study).columns["m1"])
-    assert summary.worst_misses(partial, partial.supervisors[0]).Row.min() > 50
+    assert wording.worst_misses(partial, partial.supervisors[0]).Row.min() > 50
     assert any("50 rows have no label" in notice for notice in partial.notices)
 
 

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from livepapers import files
-from livepapers.errors import InputError, quote
-from livepapers.errors import at as at
+from livepapers.errors import InputError, at, quote
 from livepapers.jobfit.job import MAX_WEIGHT
 from livepapers.jobfit.noise import Array
 from livepapers.jobfit.roles import Role, Skill, Task, name_key

@@ -5,8 +5,7 @@ from livepapers.jobfit.planning import Need
 from livepapers.jobfit.scenario import Outcome, Scenario, assess
 from livepapers.jobfit.theory import Transition
 from livepapers.jobfit.workers import Linear, Polynomial, Profile
-from livepapers.wording import decimal
-from livepapers.wording import shortened as shortened
+from livepapers.wording import decimal, shortened
 
 DISCLAIMER = "Results are scenarios: no forecast of job loss, and no basis for assessing a person."
 NOTICEABLE = 0.005  # half a percentage point; a smaller change in success is called none

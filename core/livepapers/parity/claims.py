@@ -10,7 +10,7 @@ from livepapers.claims import Claim
 from livepapers.parity.margin import MaxMargin, max_margin
 from livepapers.parity.strings import Floats
 from livepapers.parity.training import Run
-from livepapers.parity.words import percent
+from livepapers.parity.wording import percent
 from livepapers.wording import plural
 
 SAME_ORDER = 4.0  # a ratio that stays within this factor counts as constant

@@ -8,9 +8,7 @@ import numpy as np
 from livepapers.performative.closed_forms import Regime
 from livepapers.performative.impact import NEGLIGIBLE, Impact, TradeOff
 from livepapers.performative.study import Evidence, Study
-from livepapers.wording import count as count
-from livepapers.wording import decimal as decimal
-from livepapers.wording import sentence_case as sentence_case
+from livepapers.wording import count, decimal, sentence_case
 
 MODEL_NOTE = "Model after Tsoy et al., formulas derived independently."
 PARAMETER_NAMES = {

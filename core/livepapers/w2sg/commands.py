@@ -11,7 +11,7 @@ from livepapers.errors import InputError
 from livepapers.progress import Progress, portion
 from livepapers.tables import read_table
 from livepapers.text import csv_bytes
-from livepapers.w2sg import readers, summary
+from livepapers.w2sg import readers, wording
 from livepapers.w2sg.labels import Labels
 from livepapers.w2sg.metric import Settings
 from livepapers.w2sg.pool import ModelChoice, Pool, embed_pool
@@ -127,7 +127,7 @@ def _read(strong: str, weak: list[str]) -> Pool:
 def _print(ranking: Ranking) -> None:
     table = ranking.table.filter(_SHOWN)
     _say(table.to_string(index=False, float_format="{:.4f}".format, na_rep="undefined"), sys.stdout)
-    _say(f"\n{summary.answer(ranking)} {' '.join(summary.trust(ranking))}", sys.stdout)
+    _say(f"\n{wording.answer(ranking)} {' '.join(wording.trust(ranking))}", sys.stdout)
     if ranking.correlations:
         _say("\nRank correlation with the student's error:", sys.stdout)
     for name, correlation in ranking.correlations.items():

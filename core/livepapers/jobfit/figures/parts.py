@@ -5,8 +5,8 @@ import textwrap
 import plotly.graph_objects as go
 
 from livepapers.charts import BLUE, GREEN, GREY, ORANGE
-from livepapers.jobfit.wording import shortened
 from livepapers.text import chart_text
+from livepapers.wording import shortened
 
 HUMAN, AI, TEAM = BLUE, ORANGE, GREEN
 ALONE, TOGETHER = "Human alone", "Together"

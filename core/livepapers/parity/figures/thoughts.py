@@ -14,7 +14,7 @@ from livepapers.parity.figures.axes import (
     step_axis,
 )
 from livepapers.parity.thoughts import Chain, Routes
-from livepapers.parity.words import percent
+from livepapers.parity.wording import percent
 
 ROUTE_NAMES = ("Answer directly", "Truncated chain of thought", "Trained chain of thought")
 

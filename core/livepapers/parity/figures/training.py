@@ -21,7 +21,7 @@ from livepapers.parity.figures.axes import (
 )
 from livepapers.parity.model import token_names, used_cells
 from livepapers.parity.training import Run
-from livepapers.parity.words import percent, task_title
+from livepapers.parity.wording import percent, task_title
 from livepapers.text import chart_text
 
 _LOSS_FLOOR = 1e-16  # a loss that has rounded to zero has no place on a log axis

@@ -14,7 +14,8 @@ from livepapers.performative.figures.parts import PRM, as_percent, diagonal, lin
 from livepapers.performative.maps import WorldMap, grid
 from livepapers.performative.model import Worlds
 from livepapers.performative.study import Study
-from livepapers.performative.wording import PARAMETER_NAMES, RATES, REGIME_NAMES, count
+from livepapers.performative.wording import PARAMETER_NAMES, RATES, REGIME_NAMES
+from livepapers.wording import count
 
 Layer = Literal["regime", "bias", "shift"]
 HEIGHT = 430

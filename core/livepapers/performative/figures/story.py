@@ -13,7 +13,7 @@ from livepapers.performative.impact import TradeOff
 from livepapers.performative.model import Path
 from livepapers.performative.solver import Solution, solve
 from livepapers.performative.study import Study
-from livepapers.performative.wording import sentence_case
+from livepapers.wording import sentence_case
 
 HEIGHT = 400
 

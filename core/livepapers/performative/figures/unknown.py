@@ -23,7 +23,8 @@ from livepapers.performative.figures.parts import as_percent, as_points, line
 from livepapers.performative.learners import Learning
 from livepapers.performative.maps import grid
 from livepapers.performative.model import Array, Scenario
-from livepapers.performative.wording import PARAMETER_NAMES, RULE_NAMES, count
+from livepapers.performative.wording import PARAMETER_NAMES, RULE_NAMES
+from livepapers.wording import count
 
 Quantity = Literal["extra loss", "loss", "bias", "shift"]
 HEIGHT = 390

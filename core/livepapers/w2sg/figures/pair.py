@@ -9,8 +9,8 @@ from livepapers.w2sg.figures.pool import short
 from livepapers.w2sg.labels import Labels
 from livepapers.w2sg.metric import Settings
 from livepapers.w2sg.study import Supervisor
-from livepapers.w2sg.summary import score_name, score_text
 from livepapers.w2sg.training import Measured
+from livepapers.w2sg.wording import score_name, score_text
 
 MOST_DIRECTIONS = 40  # drawn in the overlap map, and as bars
 

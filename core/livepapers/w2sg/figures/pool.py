@@ -18,7 +18,7 @@ from livepapers.w2sg.ranking import (
     Correlation,
     Ranking,
 )
-from livepapers.w2sg.summary import SYMBOLS
+from livepapers.w2sg.wording import SYMBOLS
 
 Trace = dict[str, Any]
 SHAPES = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star", "pentagon")

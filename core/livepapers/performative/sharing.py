@@ -96,7 +96,7 @@ def report(study: Study) -> Report:
     return Report(wording.answer(study), charts, assumptions, claims(study), notes, tables)
 
 
-def notebook_code(study: Study) -> str:
+def notebook(study: Study) -> str:
     arguments = ", ".join(f"{name}={value!r}" for name, value in asdict(study.scenario).items())
     lines = [
         "from livepapers import performative",
