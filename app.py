@@ -5,6 +5,7 @@ multipage app, and serve the first deep link after a restart without navigation.
 """
 
 import importlib
+import os
 import sys
 import threading
 from collections.abc import AsyncIterator
@@ -14,6 +15,10 @@ from pathlib import Path
 import streamlit as st
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
+
+# A slider's matrices are small, and extra BLAS threads only spin on the cores that the browser and
+# other visitors need. torch has its own threads. This must be set before NumPy loads.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 ROOT = Path(__file__).resolve().parent
 if (ROOT / "core").is_dir():  # a bare checkout runs without being installed

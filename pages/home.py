@@ -20,9 +20,9 @@ for lab in labs():
     with grid.card(lab.title, icon=lab.icon):
         if (picture := PICTURES / f"{lab.package}.png").exists():
             st.image(picture, width="stretch", alt=f"A figure from the {lab.title} lab")
-        st.markdown(f"**{lab.question}**")
-        st.caption(lab.summary)
-        st.space("stretch")
+        with st.container(gap="xsmall", height="stretch"):
+            st.markdown(f"**{lab.question}**")
+            st.caption(lab.summary)
         with st.container(horizontal=True):
             script = f"{lab.package}.py"
             st.page_link(script, label="Open the lab", icon=":material/arrow_forward:")

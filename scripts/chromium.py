@@ -29,7 +29,7 @@ CHROMIUM_FLAGS = [
 _IDLE = """() =>
     document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stMain] h1')
-    && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
+    && !document.querySelector('[data-testid=stSkeleton], [data-stale=true], [role=figure]:empty')"""
 
 
 def find_chromium() -> str | None:

@@ -3,21 +3,24 @@
 import pytest
 
 from livepapers.catalogue import labs
+from tests import released
 from tests.apptest import charts, open_lab, plain, run
 
 pytestmark = pytest.mark.parametrize("lab", labs(), ids=lambda lab: lab.package)
 
 
-def test_it_opens_on_an_answer_and_every_tab_draws(lab):
+def test_every_tab_draws_and_nothing_released_is_gone(lab):
     app = open_lab(lab.package)
     assert app.title[0].value == lab.question
     assert charts(app)
-    labels = [tab.label for tab in app.tabs]
-    assert labels[-2:] == ["Claims", "Method"]
-    for label in labels:
-        app = open_lab(lab.package, **{f"{lab.prefix}_view": label})
+    pages = released.every_tab(lab)
+    assert list(pages)[-2:] == ["Claims", "Method"]
+    for label, app in pages.items():
         assert next(tab for tab in app.tabs if tab.label == label).children, label
         assert not [plain(error) for error in app.error], label
+
+    # A label may be reworded if it stays as an alias: test that link, then drop it from the record.
+    assert not set(released.recorded()[lab.package]) - released.surface(lab, pages.values())
 
 
 def test_both_ends_of_every_sidebar_slider_give_a_result_or_a_message(lab):

@@ -194,11 +194,10 @@ def answer(study: Study) -> str:
     meaning = ""
     if study.atlas is not None:
         known = study.atlas.latents.loc[study.latent]
-        meaning = (
-            ", which is unexplained,"
-            if known["kind"] == UNEXPLAINED
-            else f", labelled “{known['label']}” (held-out F1 {known['f1']:.2f}),"
-        )
+        kind = "with the family " * (known["kind"] == "family")
+        meaning = f", labelled {kind}“{known['label']}” (held-out F1 {known['f1']:.2f}),"
+        if known["kind"] == UNEXPLAINED:
+            meaning = ", which is unexplained,"
     if not track.any():
         where = "is silent"
     else:

@@ -8,7 +8,7 @@ from livepapers.catalogue import labs
 
 
 def main() -> None:
-    names = sys.argv[1:] or [*(lab.package for lab in labs()), "browser", "soak"]
+    names = sys.argv[1:] or [*(lab.package for lab in labs()), "browser", "limits", "soak"]
     if len(names) > 1:
         for name in names:
             subprocess.run([sys.executable, "-m", "scripts.bench", name], check=True)
