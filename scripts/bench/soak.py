@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import psutil
 from playwright.sync_api import Browser
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from livepapers.catalogue import lab
 from livepapers.jobs import ABANDONED_AFTER_SECONDS
@@ -22,6 +23,7 @@ CROWD_SECONDS = 300
 MOVES, WARM_UP_MOVES = 1000, 60
 ALLOWED_GROWTH = 0.15
 CPU_SAMPLE_SECONDS = 2
+START_SECONDS, RUN_SECONDS = 3, 90  # how long a page may take to begin a run, and to end it
 GRACE_SECONDS = 1  # a job stops at its next progress report
 BUSY_CORES, IDLE_CORES = 0.3, 0.05
 
@@ -37,21 +39,12 @@ SLIDERS = {
 CROWD = (*SLIDERS, "jobfit", "w2sg", "proteins")
 LONG_JOB = "/parity?par_view=Sweep&par_length=64&par_steps=30000"
 
-_RECORD_RUNS = """
-  window.runs = [];
-  new MutationObserver(([change]) => {
-    const open = runs.length && !runs.at(-1)[1];
-    if (change.target.dataset.testScriptState === "notRunning") {
-      if (open) runs.at(-1)[1] = Date.now();
-    } else if (!open) runs.push([Date.now(), 0]);
-  }).observe(document, { subtree: true, attributeFilter: ["data-test-script-state"] });
-"""
-_RAN = "(before) => runs.length > before && runs.at(-1)[1]"
-_LOG_ERROR = re.compile(r"^Traceback|\b(ERROR|CRITICAL)\b|never retrieved", re.MULTILINE)
+# Streamlit prints a page's crash in colour, with no "Traceback" line.
+_LOG_ERROR = re.compile(r"Traceback|ERROR|CRITICAL|Error: |Exception|\.py\S*:\d+ in ")
 
 
 class User(Visitor):
-    """A visitor to one lab, who notes every marker that the server sends them, drawn or not."""
+    """A visitor to one lab, who reads all that the server sends, whether or not it gets drawn."""
 
     def __init__(self, browser: Browser, url: str, package: str, seed: int) -> None:
         super().__init__(browser, url)
@@ -60,39 +53,48 @@ class User(Visitor):
         self.markers_sent: set[str] = set()
         self.tracebacks: list[str] = []
         self._shares: dict[str, float] = {}
-        self._runs_before = 0
-        self.page.add_init_script(_RECORD_RUNS)
-        self.page.on("websocket", lambda socket: socket.on("framereceived", self._note_markers))
+        self.runs: list[tuple[float, float]] = []  # when each began and ended
+        self._began = self._acted = 0.0
+        self.page.on("websocket", lambda socket: socket.on("framereceived", self._receive))
 
-    def _note_markers(self, frame: bytes | str) -> None:
-        text = frame if isinstance(frame, str) else frame.decode("latin-1")
-        self.markers_sent.update(re.findall(r"marker[0-9a-f]{8}", text))
+    def _receive(self, frame: bytes | str) -> None:
+        assert isinstance(frame, bytes)
+        self.markers_sent.update(re.findall(r"marker[0-9a-f]{8}", frame.decode("latin-1")))
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session"):
+            self._began = time.monotonic()
+        elif message.HasField("script_finished"):
+            if message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
+                self.runs.append((self._began, time.monotonic()))
+            self._began = 0.0  # so that a progress bar's tick is not taken for a run under way
+        elif message.delta.new_element.HasField("exception"):
+            self.tracebacks.append(message.delta.new_element.exception.message)
 
     def move_slider(self) -> None:
         """Let go at a new place, and do not wait for the result."""
         key = self.random.choice(SLIDERS[self.package])
-        share = self.random.random()
+        share = self.random.uniform(0.1, 0.9)
         while abs(share - self._shares.get(key, -1)) < 0.2:  # too near may be the same value
-            share = self.random.random()
+            share = self.random.uniform(0.1, 0.9)
         self._shares[key] = share
         self.page.locator(f".st-key-{key}").evaluate("e => e.scrollIntoView({block: 'center'})")
-        self._runs_before = self.page.evaluate("runs.length")
+        self._acted = time.monotonic()
         drag_slider(self, key, share)
 
     def switch_tab(self) -> None:
-        closed = self.page.locator(f".st-key-{lab(self.package).prefix}_view [role=tablist]").first
-        self._runs_before = self.page.evaluate("runs.length")
-        self.random.choice(closed.get_by_role("tab", selected=False).all()).click()
+        tabs = self.page.locator(f".st-key-{lab(self.package).prefix}_view [role=tablist]").first
+        self._acted = time.monotonic()
+        self.random.choice(tabs.get_by_role("tab", selected=False).all()).click()
 
     def finish(self) -> bool:
         """Wait for the run that the last action began. False if it began none."""
-        deadline = time.monotonic() + 3
-        while self.page.evaluate("runs.length") == self._runs_before:
-            if time.monotonic() > deadline:
-                return False
+        while not self.runs or self.runs[-1][0] < self._acted:
             self.page.wait_for_timeout(20)
-        self.page.wait_for_function(_RAN, arg=self._runs_before, polling=20)
-        self.tracebacks += self.page.get_by_test_id("stException").all_inner_texts()
+            waited = time.monotonic() - self._acted
+            if waited > START_SECONDS and self._began < self._acted:
+                return False
+            if waited > RUN_SECONDS:
+                raise TimeoutError(f"A run of {self.package} did not end.")
         return True
 
     def sees_own_data(self) -> bool:
@@ -145,7 +147,7 @@ BRING: dict[str, Callable[[User], None]] = {
 
 
 def _log_errors(server: Server) -> int:
-    return len(_LOG_ERROR.findall(server.log.read_text()))
+    return sum(bool(_LOG_ERROR.search(line)) for line in server.log.read_text().splitlines())
 
 
 def _move_sliders(users: Sequence[User], count: int) -> None:
@@ -169,7 +171,10 @@ def _memory(browser: Browser, server: Server) -> Row:
     packages = [package for package in SLIDERS if package != "proteins"]
     users = [User(browser, server.url, package, seed) for seed, package in enumerate(packages)]
     for user in users:
-        user.open(f"/{lab(user.package).address}")
+        page = user.open(f"/{lab(user.package).address}")
+        # Painting is most of a move's cost, and the server does the same work without it.
+        page.add_style_tag(content="[data-testid=stMain] { display: none !important }")
+        page.set_viewport_size({"width": 800, "height": 300})
     sizes = []
     for count in (WARM_UP_MOVES, MOVES):
         _move_sliders(users, count)
@@ -186,7 +191,7 @@ def _memory(browser: Browser, server: Server) -> Row:
 
 
 def _most_at_once(users: Sequence[User]) -> int:
-    spans = [span for user in users for span in user.page.evaluate("runs")]
+    spans = [run for user in users for run in user.runs]
     return max(sum(start <= moment < end for start, end in spans) for moment, _ in spans)
 
 
@@ -205,7 +210,7 @@ def _crowd(browser: Browser, server: Server) -> Iterator[Row]:
     errors = {
         "tracebacks": sum(len(user.tracebacks) for user in users),
         "script errors": sum(len(user.script_errors) for user in users),
-        "errors in the server's log": _log_errors(server),
+        "error lines in the server's log": _log_errors(server),
     }
     for user in users:
         user.context.close()
