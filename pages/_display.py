@@ -18,7 +18,9 @@ from pages._plot import Point, plot
 def show_chart(chart: Chart, key: str, on_click: Callable[[Point], None] | None = None) -> None:
     """A titled figure with its downloads. `on_click` runs before the page does."""
     with st.container(gap=None):
-        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        with st.container(
+            key=f"chart_title_{key}", horizontal=True, wrap=False, vertical_alignment="center"
+        ):
             st.markdown(f"**{markdown_text(chart.title)}**", width="stretch")
             download_table("CSV", chart.numbers, chart.file_stem, f"{key}_csv", type="tertiary")
         plot(chart, key, on_click)

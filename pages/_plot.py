@@ -15,6 +15,11 @@ import streamlit as st
 from livepapers.charts import Chart
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+# The figure's buttons sit in a gap in its title row, where they cannot cover the legend.
+_STYLE = """
+[role=figure]:not(:fullscreen) .modebar-container { transform: translate(-66px, -33px); }
+[class*=st-key-chart_title_] { column-gap: 92px !important; }
+"""
 
 
 class Point(TypedDict):
@@ -34,7 +39,7 @@ def plot(chart: Chart, key: str, on_click: Callable[[Point], None] | None = None
 
     height = int(chart.figure.layout.height or 360)
     # Declared on each run, since the registry belongs to the server and not to this module.
-    mount = st.components.v2.component("plot", js=_SCRIPT, isolate_styles=False)
+    mount = st.components.v2.component("plot", js=_SCRIPT, css=_STYLE, isolate_styles=False)
     data = {
         "figure": plotly.io.to_json(chart.figure, validate=False),
         "height": height,

@@ -79,7 +79,9 @@ class Tour(Generic[S]):
             caption, figure = step.show(scenario)
             st.container(key="tour_caption").markdown(markdown_text(caption))
             if isinstance(figure, Chart):
-                figure.figure.update_layout(height=540 if presenting else 500)
+                figure.figure.update_layout(
+                    height=520 if presenting else 500, font_size=14 if presenting else None
+                )
                 show_chart(figure, f"{self._lab.prefix}_tour_figure{self.number}")
             else:
                 figure()

@@ -29,7 +29,8 @@ CHROMIUM_FLAGS = [
 _IDLE = """() =>
     document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stMain] h1')
-    && !document.querySelector('[data-testid=stSkeleton], [data-stale=true], [role=figure]:empty')"""
+    && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
+    && !document.querySelector('[role=figure]:empty')"""
 
 
 def find_chromium() -> str | None:

@@ -21,7 +21,7 @@ from pages.proteins_views.viewer import show_viewer
 HEAT_MAP_ROWS = 15
 Number = st.column_config.NumberColumn
 COLUMNS = {
-    "label": st.column_config.TextColumn("Label", width="large"),
+    "label": st.column_config.TextColumn("Label", width=250),
     "f1": Number(
         "Held-out F1",
         format="%.2f",

@@ -106,7 +106,7 @@ export default function ({ data, parentElement }) {
 
   const describe = (at) => {
     const { sequence, values, pdb } = view.data;
-    const hint = pdb ? "Drag to turn, scroll to zoom" : "";
+    const hint = pdb ? "Drag to turn" : "";
     find("readout").textContent = sequence[at] ? `${sequence[at]}${+at + 1}: ${values[at].toFixed(2)}` : hint;
   };
   const point = (at) => {

@@ -162,6 +162,8 @@ def test_a_cluster_that_loses_a_worker_builds_the_same_atlas(
 @pytest.mark.parametrize(
     ("row", "message"),
     [
+        ("P1,helix,,", "row 3.*no start position"),
+        ("P1,Site,,4", "row 3.*no start position"),
         ("nobody,Fam,,", "row 3.*'nobody' is not among"),
         ("P1,Site,3,9", "row 3.*3 to 9 is not a stretch"),
     ],
@@ -173,6 +175,16 @@ def test_bad_annotations_name_the_row(row, message):
             f"id,concept,start,end\nP1,Site,1,2\n{row}".encode(),
             silent,
         )
+
+
+def test_positions_are_never_mistaken_for_families():
+    records = [Record("P1", "MKVLA")]
+    (entry,) = prepare_entries(
+        records, b"id,concept,Start position,End position\nP1,Site,2,3", silent
+    )
+    assert entry.spans == {FEATURE: [Span("Site", 1, 3)]}
+    with pytest.raises(InputError, match="'first' holds numbers"):
+        prepare_entries(records, b"id,concept,first,last\nP1,Site,2,3", silent)
 
 
 def test_files_of_format_1_open_whole():

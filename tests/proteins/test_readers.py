@@ -106,6 +106,7 @@ def test_broken_structures_name_the_place(atlas):
     cases = {
         "line 5: the ATOM record": "\n".join(lines),
         "line 3: the ATOM record": text[: 81 * 2 + 40],
+        "line 2: .* no indent": text[:81] + " " + text[81:],
         "no protein chain": "HEADER nothing\nEND\n",
         "not a readable PDB or mmCIF file: line 2": "data_x\nloop_\n_a.b\n_a.c\n1\n",
     }

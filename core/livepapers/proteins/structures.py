@@ -12,7 +12,7 @@ from livepapers.files import Source, decode_text, read_bytes, source_name
 from livepapers.proteins.sequences import AMINO_ACIDS, MAX_RESIDUES
 
 BACKBONE = ("N", "CA", "C", "O")
-_ATOM_LINE = re.compile(r"^(?:ATOM  |HETATM).*", re.MULTILINE)
+_ATOM_LINE = re.compile(r"^[ \t]*(?:ATOM  |HETATM).*", re.MULTILINE)
 _CIF_START = re.compile(r"^data_", re.MULTILINE | re.IGNORECASE)
 
 
@@ -102,14 +102,14 @@ def _parse(text: str, name: str) -> gemmi.Structure:
 def _check_atom_lines(text: str, name: str) -> None:
     """gemmi reads a garbled coordinate as zero, which would draw a wrong structure in silence."""
     for match in _ATOM_LINE.finditer(text):
-        line = match[0]
+        line = match[0] if match[0][0].isalpha() else ""  # gemmi would skip an indented line
         try:
             float(line[30:38]), float(line[38:46]), float(line[46:54]), line[53]
         except (ValueError, IndexError):
             number = text.count("\n", 0, match.start()) + 1
             raise InputError(
-                f"{name}, line {number:,}: the {line[:6].strip()} record needs three coordinates "
-                f"in columns 31 to 54, but has {quote(line[30:54])}."
+                f"{name}, line {number:,}: the {match[0].split()[0][:6]} record needs three "
+                f"coordinates in columns 31 to 54 and no indent, but has {quote(match[0][30:54])}."
             ) from None
 
 

@@ -70,8 +70,18 @@ def _read_annotations(
     """Rows of id, concept, start, end. A row without positions names a family of the protein."""
     table = read_table(source, max_rows=None)
     id_column = table.column("id", "protein", "protein id", "accession", "entry")
-    concepts = table.text(table.column("concept", "feature", "family", "annotation"))
-    start_column, end_column = table.find("start", "from"), table.find("end", "to", "stop")
+    concept_column = table.column("concept", "feature", "family", "annotation")
+    concepts = table.text(concept_column)
+    start_column = table.find("start", "from", "begin", "start position", "start pos", "position")
+    end_column = table.find("end", "to", "stop", "end position", "end pos")
+    unused = set(table.columns) - {id_column, concept_column, start_column, end_column}
+    for column in sorted(unused) if None in (start_column, end_column) else ():
+        # Positions under an unknown name would turn every feature into a family.
+        if any(cell.removesuffix(".0").isdecimal() for cell in table.text(column)):
+            raise InputError(
+                f"{table.name}: the column {quote(column)} holds numbers. If they are positions, "
+                "name it start or end; if not, remove it."
+            )
     starts, ends = (
         table.numbers(column, blank_ok=True) if column else np.full(len(table), np.nan)
         for column in (start_column, end_column)
@@ -81,13 +91,17 @@ def _read_annotations(
     known: dict[str, dict[str, list[Span]]] = defaultdict(lambda: defaultdict(list))
     rows = zip(table.text(id_column), concepts, starts, ends, strict=True)
     for row, (name, concept, start, end) in enumerate(rows):
-        if name not in by_id or not concept:
-            cause = (
-                f"{quote(name)} is not among the sequences" if concept else "the concept is empty"
+        if name not in by_id:
+            raise InputError(
+                f"{table.place(row, id_column)}: {quote(name)} is not among the sequences."
             )
-            raise InputError(f"{table.place(row, id_column)}: {cause}.")
+        if not concept:
+            raise InputError(f"{table.place(row, concept_column)} is empty.")
+        kind = STRUCTURE if concept.capitalize() in SECONDARY_NAMES.values() else FEATURE
+        if np.isnan(start) and (kind == STRUCTURE or not np.isnan(end)):
+            raise InputError(f"{table.place(row)}: {quote(concept)} has no start position.")
         record = by_id[name]
-        if np.isnan(start) and np.isnan(end):
+        if np.isnan(start):
             known[FAMILY][record.id].append(Span(concept, 0, len(record.sequence)))
             continue
         end = start if np.isnan(end) else end
@@ -96,7 +110,6 @@ def _read_annotations(
                 f"{table.place(row, start_column or id_column)}: {start:g} to {end:g} is not a "
                 f"stretch of {quote(name)}, whose positions run from 1 to {len(record.sequence)}."
             )
-        kind = STRUCTURE if concept.capitalize() in SECONDARY_NAMES.values() else FEATURE
         concept = concept.capitalize() if kind == STRUCTURE else concept
         known[kind][record.id].append(Span(concept, int(start) - 1, int(end)))
     return known
