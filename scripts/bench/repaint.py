@@ -18,7 +18,9 @@ _WATCH = """() => {
   const attributeFilter = ["d", "href", "transform"];
   watcher.observe(document.body, { subtree: true, childList: true, attributeFilter });
 }"""
-_QUIET = "() => marks.painted > marks.input && performance.now() - marks.painted > 300"
+_QUIET = """() => marks.painted > marks.input && performance.now() - marks.painted > 300
+  && document.querySelector("[data-testid=stApp]").dataset.testScriptState === "notRunning"
+"""
 
 
 def repaint_seconds(visitor: Visitor, act: Callable[[], object]) -> float:
@@ -26,8 +28,8 @@ def repaint_seconds(visitor: Visitor, act: Callable[[], object]) -> float:
     page = visitor.page
     page.evaluate(_WATCH)
     act()
+    page.wait_for_timeout(250)  # looking at the page would slow it while it works
     page.wait_for_function(_QUIET, polling=100)
-    visitor.settle()
     return float(page.evaluate("marks.painted - marks.input")) / 1000
 
 

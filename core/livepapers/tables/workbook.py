@@ -52,15 +52,22 @@ def _scan_sheets(archive: zipfile.ZipFile, name: str, max_rows: int | None) -> l
     for member in archive.infolist():
         if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
             continue
-        rows = 0
+        rows = cells = 0
         with archive.open(member) as stream:
             while chunk := stream.read(1 << 24):
                 uncomputed |= bool(re.search(rb"</f>(<v ?/>|<v></v>)?</c>", chunk))
                 rows += chunk.count(b"></c></row>")
+                cells += chunk.count(b"</c>")
+                _check_cells(name, cells, max_rows)
                 if member.file_size > _LARGE_SHEET_BYTES:
                     check_size(name, rows - 1, 0, max_rows)
     advice = "Some formulas have no saved result and count as blank. Excel adds it on saving."
     return [advice] * uncomputed
+
+
+def _check_cells(name: str, cells: int, max_rows: int | None) -> None:
+    if max_rows is not None and cells > _MAX_CELLS:
+        raise InputError(f"{name} has more than {_MAX_CELLS:,} cells. Save it as CSV.")
 
 
 def _top_width(sheet: Any) -> int:
@@ -85,8 +92,7 @@ def _read_sheet(sheet: Any, name: str, max_rows: int | None) -> list[Column]:
         filled += 1
         width = max(len(text), cells[-1][0] + 1)
         check_size(name, filled - 2 * MARGIN_ROWS, width, max_rows)
-        if max_rows is not None and width * position > _MAX_CELLS:
-            raise InputError(f"{name} has more than {_MAX_CELLS:,} cells. Save it as CSV.")
+        _check_cells(name, width * position, max_rows)
         text += [[] for _ in range(width - len(text))]
         stored += [[] for _ in range(width - len(stored))]
         for column, (shown, number) in cells:
