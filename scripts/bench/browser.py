@@ -27,14 +27,20 @@ def load_torch(visitor: Visitor) -> None:
     page.get_by_text("ESM-2 ran on").wait_for()
 
 
-def _cold_start(browser: Browser, package: str) -> Row:
+def _cold_start_seconds(browser: Browser, package: str) -> float:
     start = time.perf_counter()
     with serve() as server:
-        visitor = Visitor(browser, server.url)
-        visitor.page.goto(f"{server.url}/{lab(package).address}", wait_until="commit")
-        visitor.page.locator(".js-plotly-plot .trace").first.wait_for(state="attached")
+        # A plain page: a `Visitor` checks each request in Python, which would be timed too.
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.goto(f"{server.url}/{lab(package).address}", wait_until="commit")
+        page.wait_for_function("document.querySelector('.js-plotly-plot .trace')", polling=40)
         taken = time.perf_counter() - start
-        visitor.context.close()
+        page.close()
+    return taken
+
+
+def _cold_start(browser: Browser, package: str) -> Row:
+    taken = statistics.median(_cold_start_seconds(browser, package) for _ in range(3))
     what = f"{lab(package).title}: from launching the server to the first chart"
     return Row(what, f"{taken:.1f} s", "5 s", taken <= 5)
 
