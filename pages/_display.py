@@ -15,6 +15,10 @@ from livepapers.text import csv_bytes, markdown_text
 from pages._plot import Point, plot
 
 
+class NothingYet(InputError):
+    """There is no result to show yet, through no mistake of the visitor's."""
+
+
 def show_chart(chart: Chart, key: str, on_click: Callable[[Point], None] | None = None) -> None:
     """A titled figure with its downloads. `on_click` runs before the page does."""
     with st.container(gap=None):
@@ -66,6 +70,9 @@ def show_source(lab: Lab) -> None:
 
 
 def show_error(message: object) -> None:
+    if isinstance(message, NothingYet):
+        show_notice(message)
+        return
     st.error(markdown_text(message), icon=":material/error:")
 
 

@@ -84,6 +84,7 @@ function create(parent, fileName) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
+  if (!data) return void loadPlotly();
   if (!plots.get(parentElement)?.element.isConnected) plots.set(parentElement, create(parentElement, data.fileName));
   const plot = plots.get(parentElement);
   plot.data = data;

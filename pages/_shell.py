@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from livepapers.catalogue import labs
+from pages._plot import preload
 
 ROOT = Path(__file__).resolve().parents[1]
 if str(ROOT) not in sys.path:  # background jobs import from `pages` after a run has ended
@@ -18,4 +19,5 @@ lab_pages = [
     st.Page(f"{lab.package}.py", title=lab.title, icon=lab.icon, url_path=lab.address)
     for lab in labs()
 ]
+preload()
 st.navigation([home, *lab_pages], position="top").run()

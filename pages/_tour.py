@@ -18,7 +18,7 @@ S = TypeVar("S")
 _PRESENTING = """<style>
 [data-testid="stSidebar"], [data-testid="stHeader"] { display: none; }
 [data-testid="stMainBlockContainer"] { max-width: 1250px; padding-top: 2rem; }
-.st-key-tour_caption p { font-size: 1.45rem; }
+.st-key-tour_caption p { font-size: 1.3rem; }
 </style>"""
 
 
@@ -79,9 +79,7 @@ class Tour(Generic[S]):
             caption, figure = step.show(scenario)
             st.container(key="tour_caption").markdown(markdown_text(caption))
             if isinstance(figure, Chart):
-                figure.figure.update_layout(
-                    height=520 if presenting else 500, font_size=14 if presenting else None
-                )
+                figure.figure.update_layout(height=500, font_size=14 if presenting else None)
                 show_chart(figure, f"{self._lab.prefix}_tour_figure{self.number}")
             else:
                 figure()

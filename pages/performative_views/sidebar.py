@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from livepapers.performative import Scenario
+from livepapers.performative import Scenario, Solution, solve
 from livepapers.performative.model import Deployment
 from livepapers.performative.stories import STORIES
 from livepapers.performative.study import Study
 from livepapers.performative.wording import PARAMETER_NAMES, RATES
 from pages._controls import Values, assign, choice, number, slider, toggle
+from pages._display import NothingYet
+from pages._work import background
 
 EVIDENCE_KEY = "_perf_evidence"  # the fit of this visitor's upload
 LOADED_KEY = "_perf_loaded"  # the controls that a fit last set, and what to say of them
@@ -97,7 +99,18 @@ def controls() -> Study:
             gamma = _MOST
             st.caption(f"An infinite horizon needs a discount, so γ is {_MOST} here.")
     scenario = Scenario(alpha, lam, pi, p0, gamma, horizon if finite else None, deployment)
-    return Study(scenario, STORIES[key], _origin(key), st.session_state.get(EVIDENCE_KEY))
+    evidence = st.session_state.get(EVIDENCE_KEY)
+    return Study(scenario, STORIES[key], _origin(key), evidence, _solve(scenario))
+
+
+def _solve(scenario: Scenario) -> Solution:
+    """Nearly always instant, but a very patient forecaster on the edge of runaway takes seconds."""
+    solution = background(
+        "perf_solve", scenario, lambda progress: solve(scenario, progress=progress), label="Solving"
+    )
+    if solution is None:
+        raise NothingYet("This world is slow to solve; the sidebar shows how that stands.")
+    return solution
 
 
 def _origin(key: str) -> str:

@@ -5,13 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from livepapers import InputError
 from livepapers.proteins import protein as proteins
 from livepapers.proteins import services
 from livepapers.proteins.atlas.store import Atlas
 from livepapers.proteins.protein import Protein
 from livepapers.proteins.shipped import EXAMPLES
 from pages import _controls as controls
+from pages._display import NothingYet
 from pages._uploads import upload
 from pages._work import background
 from pages.proteins_views.toolkit import forget_latent, shipped_atlas
@@ -58,10 +58,6 @@ def choose_protein(atlas: Atlas | None) -> tuple[str, Protein]:
         return source, proteins.from_atlas(atlas or shipped_atlas(), chosen.strip())
     found = {"paste": _pasted, "file": _uploaded, "database": _fetched}[source]()
     return source, proteins.with_matching_structure(_pick(found), shipped_atlas())
-
-
-class NothingYet(InputError):
-    """The visitor has not given a protein yet, which is no mistake."""
 
 
 def _pasted() -> list[Protein]:

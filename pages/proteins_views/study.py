@@ -20,9 +20,9 @@ from livepapers.proteins.protein import Protein
 from livepapers.proteins.ranking import parse_region, rank_latents, track_of
 from livepapers.text import markdown_text
 from pages import _controls as controls
-from pages._display import show_error, show_notice
+from pages._display import NothingYet, show_error
 from pages._work import background, finished
-from pages.proteins_views.source import NothingYet, choose_protein
+from pages.proteins_views.source import choose_protein
 from pages.proteins_views.toolkit import Toolkit, choose_toolkit, forget_latent
 
 ORDERS = {
@@ -65,7 +65,7 @@ class Study:
     def require_reading(self) -> Reading | None:
         """The reading, or None after showing why there is none."""
         if self.problem is not None:
-            (show_notice if isinstance(self.problem, NothingYet) else show_error)(self.problem)
+            show_error(self.problem)
         return self.reading
 
 

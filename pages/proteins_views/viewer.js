@@ -60,7 +60,7 @@ async function drawStructure(view, box, describe) {
   const library = await loadLibrary();
   const data = view.data;
   if (!box.isConnected || !data.pdb) return;
-  const viewer = (view.viewer ??= library.createViewer(box, { backgroundAlpha: 0, antialias: true }));
+  const viewer = (view.viewer ??= library.createViewer(box, { backgroundAlpha: 0, antialias: true, cartoonQuality: 6 }));
   const shape = data.pdb + data.positions;
   const isNew = view.shape !== shape;
   if (isNew) {

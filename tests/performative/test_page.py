@@ -1,7 +1,9 @@
+import time
 from dataclasses import replace
 
 import pytest
 from pytest import approx
+from streamlit.testing.v1 import AppTest
 
 from livepapers.catalogue import lab
 from livepapers.performative import Scenario, fit, sharing, simulation, wording
@@ -10,6 +12,7 @@ from livepapers.performative.simulation import EXAMPLES
 from livepapers.performative.stories import STORIES
 from livepapers.performative.study import Evidence, Study
 from livepapers.reports import report_html
+from scripts.chromium import ROOT
 from tests.apptest import charts, open_lab, plain, run
 
 TABS = ["Story", "Regimes", "Trade-off", "Unknown dynamics", "Claims", "Method"]
@@ -187,3 +190,17 @@ def test_the_notebook_code_reproduces_the_result_and_the_fit(tmp_path, monkeypat
     assert "This is an association" in report
     assert "&lt;b&gt;my log.csv" in report
     assert "<b>my log" not in report
+
+
+def test_a_slow_solve_shows_progress_and_can_be_cancelled(monkeypatch):
+    from livepapers.performative import solver
+
+    real = solver.step_back
+    monkeypatch.setattr(solver, "same_shape", lambda *_: False)
+    monkeypatch.setattr(solver, "step_back", lambda *given: time.sleep(0.02) or real(*given))
+    app = AppTest.from_file(str(ROOT / "pages" / "_shell.py"), default_timeout=60)
+    app.run().switch_page("performative.py").run()
+    assert app.get("progress") and not app.error
+    app.button(key="perf_solve_cancel").click().run()
+    assert "cancelled" in plain(app.sidebar.info[0])
+    assert app.session_state["_jobs"]["perf_solve"][1].wait(5)

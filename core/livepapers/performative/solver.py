@@ -17,6 +17,7 @@ from livepapers.performative.piecewise import (
     same_shape,
     step_back,
 )
+from livepapers.progress import Progress, silent
 
 MAX_PENALTY = 10_000
 MAX_ENDLESS_STEPS = 3_000
@@ -89,7 +90,9 @@ class Solution(Path):
         return bool(mirrored) or any(abs(p - world.p0) < 1e-10 for p in self.jumps)
 
 
-def solve(scenario: Scenario, *, nu: float = 0.0, mu: float = 0.0) -> Solution:
+def solve(
+    scenario: Scenario, *, nu: float = 0.0, mu: float = 0.0, progress: Progress = silent
+) -> Solution:
     """The predictions with the least discounted loss, non-convex cases included.
 
     Each period also pays `nu` times its squared bias and `mu` times its squared shift.
@@ -97,7 +100,7 @@ def solve(scenario: Scenario, *, nu: float = 0.0, mu: float = 0.0) -> Solution:
     check_range("nu", nu, 0, MAX_PENALTY)
     check_range("mu", mu, 0, MAX_PENALTY)
     world = scenario.world
-    policies, settled = _plan(scenario, nu, mu)
+    policies, settled = _plan(scenario, nu, mu, progress)
     alpha, beta, c, p = world.alpha, world.beta, world.c, world.p0
     thetas, means = [], [p]
     for policy in policies:
@@ -108,7 +111,9 @@ def solve(scenario: Scenario, *, nu: float = 0.0, mu: float = 0.0) -> Solution:
     return Solution(scenario, np.array(thetas), np.array(means), policies[0], nu, mu, settled)
 
 
-def _plan(scenario: Scenario, nu: float, mu: float) -> tuple[list[list[Piece]], bool]:
+def _plan(
+    scenario: Scenario, nu: float, mu: float, progress: Progress
+) -> tuple[list[list[Piece]], bool]:
     """Each period's policy, found from the last period backwards."""
     world, periods = scenario.world, scenario.periods
     dynamics = world.alpha, world.beta, world.c, world.gamma
@@ -116,7 +121,9 @@ def _plan(scenario: Scenario, nu: float, mu: float) -> tuple[list[list[Piece]], 
     moving = min(periods, _periods_to_forget_start(world)) if mu else 0
     steady_stage = _stage(world, nu, mu, world.pi)
     value, backwards, settled = NO_FUTURE, [], False
-    for _ in range(periods - moving if scenario.horizon else MAX_ENDLESS_STEPS):
+    steps = periods - moving if scenario.horizon else MAX_ENDLESS_STEPS
+    for done in range(steps):
+        progress(done / steps, "Solving")
         future, value = value, step_back(value, steady_stage, *dynamics)
         if scenario.horizon:
             backwards.append(value)

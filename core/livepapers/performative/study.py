@@ -27,10 +27,11 @@ class Study:
     story: Story
     origin: str = ""  # where the numbers come from
     evidence: Evidence | None = None
+    solved: Solution | None = None  # the scenario's solution, if it is already known
 
     @cached_property
     def solution(self) -> Solution:
-        return solve(self.scenario)
+        return self.solved or solve(self.scenario)
 
     @cached_property
     def impacts(self) -> tuple[Impact, Impact]:

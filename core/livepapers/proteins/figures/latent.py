@@ -22,7 +22,7 @@ from livepapers.proteins.figures.style import ACTIVATION_SCALE, activation_bar, 
 from livepapers.proteins.sequences import AMINO_ACIDS
 from livepapers.text import chart_text
 
-FLANK = 16
+FLANK = 13
 KIND_STYLES = {
     "unexplained": (translucent(GREY, 0.45), "circle"),
     "amino acid": (SERIES[5], "circle"),
