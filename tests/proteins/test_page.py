@@ -1,4 +1,5 @@
 import io
+import re
 from pathlib import Path
 
 import gemmi
@@ -6,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from livepapers import proteins
 from livepapers.proteins import shipped
 from tests.apptest import charts, open_lab, plain, run
 from tests.loopback import standing_in
@@ -191,3 +193,47 @@ def test_two_visitors_get_their_own_protein_and_hostile_names_stay_text(new_visi
     third = new_visitor()
     third.open(second.page.url).get_by_text("Where the leading latents fire").wait_for()
     assert third.answer() == second.answer()
+
+
+def test_heat_map_cells_table_rows_and_the_map_select_latents_and_figures_download(visitor, atlas):
+    ranked = proteins.rank_latents(shipped.example_activations("1PQ7_A"), atlas).index
+    page = visitor.open("/proteins")
+
+    def click(selector, across, down):
+        target = page.locator(selector).first
+        target.scroll_into_view_if_needed()
+        box = target.bounding_box()
+        page.mouse.move(box["x"] + across(box) - 2, box["y"] + down(box))
+        page.wait_for_timeout(300)
+        page.mouse.click(box["x"] + across(box), box["y"] + down(box), delay=100)
+
+    with page.expect_download() as started:
+        page.locator(".st-key-prot_heat .modebar-btn").nth(1).click()
+    assert "Position in the sequence" in started.value.path().read_text()
+    assert started.value.suggested_filename == "where-the-leading-latents-fire.svg"
+
+    click(".st-key-prot_heat .nsewdrag", lambda b: b["width"] / 2, lambda b: b["height"] * 3.5 / 15)
+    page.wait_for_url(f"**prot_latent={ranked[3]}")
+    visitor.settle()
+    click("[class*=st-key-prot_ranked] canvas", lambda b: 150, lambda b: 35 * 2.5)
+    page.wait_for_url(f"**prot_latent={ranked[1]}")
+
+    visitor.open("/proteins?prot_view=Latent&prot_map=true")
+    click(
+        ".st-key-prot_latent_map .scatterlayer .trace:last-child .point", lambda b: 3, lambda b: 3
+    )
+    page.wait_for_url("**prot_latent=*")
+
+
+def test_an_uploaded_structure_offers_its_chains_in_3d(visitor, atlas):
+    first, second = (atlas.chain(name).to_pdb() for name in ("1G6X_A", "1THX_A"))
+    content = (
+        first.removesuffix("\n").rpartition("\n")[0]
+        + "\n"
+        + re.sub(r"(?m)^(ATOM.{17})A", r"\1B", second)
+    )
+    page = visitor.open("/proteins?prot_source=A+file")
+    visitor.upload("prot_upload", "two.pdb", content.encode())
+    page.get_by_text("In two.pdb, chain A").wait_for()
+    visitor.choose("prot_record", "chain B").get_by_text("Thioredoxin (PF00085)").first.wait_for()
+    assert coloured_structure(visitor) > 1

@@ -99,6 +99,17 @@ def test_shipped_backbones_have_the_geometry_of_a_protein(atlas):
     assert np.linalg.norm(np.diff(alphas, axis=0), axis=1) == pytest.approx(3.8, abs=0.2)
 
 
+def test_segments_without_chain_names_stay_separate_chains(atlas):
+    atoms = [
+        line for line in atlas.chain("1G6X_A").to_pdb().splitlines() if line.startswith("ATOM")
+    ]
+    lines = [
+        f"{line[:21]} {line[22:72]}{segment}" for segment in ("PROA", "PROB") for line in atoms
+    ]
+    chains = proteins.read_structure("\n".join(lines).encode())
+    assert [(chain.id, len(chain.sequence)) for chain in chains] == [("A", 58), ("B", 58)]
+
+
 def test_broken_structures_name_the_place(atlas):
     text = atlas.chain("1G6X_A").to_pdb()
     lines = text.splitlines()

@@ -1,6 +1,8 @@
 """Protein chains in 3D: read from PDB or mmCIF, and written with values in the B-factor column."""
 
 import re
+import string
+from collections import defaultdict
 from dataclasses import dataclass
 
 import gemmi
@@ -91,12 +93,27 @@ def _parse(text: str, name: str) -> gemmi.Structure:
         if _CIF_START.search(text):
             return gemmi.make_structure_from_block(gemmi.cif.read_string(text)[0])
         _check_atom_lines(text, name)
-        return gemmi.read_pdb_string(text)
+        return gemmi.read_pdb_string(_with_chain_names(text))
     except InputError:
         raise
     except (RuntimeError, ValueError, IndexError) as error:
         cause = re.sub(r"^(?:string|data):(\d+)\S*", r"line \1:", " ".join(str(error).split()))
         raise InputError(f"{name} is not a readable PDB or mmCIF file: {cause[:200]}") from error
+
+
+def _with_chain_names(text: str) -> str:
+    """Simulation programs name segments and leave chains blank, which would merge them into one."""
+    used = {line[21] for line in _ATOM_LINE.findall(text)}
+    spare = (
+        letter for letter in string.ascii_uppercase + string.ascii_lowercase if letter not in used
+    )
+    names: defaultdict[str, str] = defaultdict(lambda: next(spare, " "))
+
+    def rename(match: re.Match[str]) -> str:
+        line = match[0]
+        return line[:21] + names[line[72:76]] + line[22:] if line[21] == " " else line
+
+    return _ATOM_LINE.sub(rename, text) if " " in used else text
 
 
 def _check_atom_lines(text: str, name: str) -> None:
