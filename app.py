@@ -13,8 +13,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
+
+from pages._bursts import Bursts
 
 # A slider's matrices are small, and extra BLAS threads only spin on the cores that the browser and
 # other visitors need. torch has its own threads. This must be set before NumPy loads.
@@ -43,5 +46,6 @@ app = st.App(
         Mount("/assets", app=StaticFiles(directory=ROOT / "assets")),
         Mount("/plotly", app=StaticFiles(packages=[("plotly", "package_data")])),
     ],
+    middleware=[Middleware(Bursts)],
     lifespan=_lifespan,
 )

@@ -1,5 +1,8 @@
 """What every lab in the catalogue must do."""
 
+import json
+
+import plotly.graph_objects as go
 import pytest
 
 from livepapers.catalogue import labs
@@ -18,6 +21,8 @@ def test_every_tab_draws_and_nothing_released_is_gone(lab):
     for label, app in pages.items():
         assert next(tab for tab in app.tabs if tab.label == label).children, label
         assert not [plain(error) for error in app.error], label
+        for figure in charts(app):
+            go.Figure(json.loads(figure))  # raises on what `quick_figure` did not check
 
     # A label may be reworded if it stays as an alias: test that link, then drop it from the record.
     assert not set(released.recorded()[lab.package]) - released.surface(lab, pages.values())

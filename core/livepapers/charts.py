@@ -2,7 +2,10 @@
 
 import html
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,22 +22,43 @@ SERIES = (BLUE, ORANGE, GREEN, PURPLE, RED, "#56b9dd", "#b5a024", GREY)
 SEQUENTIAL = "Viridis"
 DIVERGING = ((0.0, "#2565b0"), (0.5, "#eceef1"), (1.0, "#d9700a"))
 
-# An explicit template, since Streamlit's default holds placeholder colours that only it resolves.
-_TEMPLATE = go.layout.Template(layout={"colorway": SERIES})
+Spec = dict[str, Any]
+"""A trace or a layout in Plotly's JSON form, without its underscore shorthands."""
+
+
+def house_layout(x_title: str, y_title: str, height: int = 360) -> Spec:
+    """The legend sits above the plot, and the margins grow to fit the labels."""
+    return {
+        # Explicit, since Streamlit's default holds placeholder colours that only it resolves.
+        "template": {"layout": {"colorway": SERIES}},
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 34, "b": 10},
+        "xaxis": {"title": {"text": x_title}, "automargin": True},
+        "yaxis": {"title": {"text": y_title}, "automargin": True},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+    }
 
 
 def new_figure(x_title: str, y_title: str, height: int = 360) -> go.Figure:
-    """An empty figure in the house layout, with the legend above the plot."""
-    return go.Figure(
-        layout={
-            "template": _TEMPLATE,
-            "height": height,
-            "margin": {"l": 10, "r": 10, "t": 34, "b": 10},
-            "xaxis": {"title": {"text": x_title}, "automargin": True},
-            "yaxis": {"title": {"text": y_title}, "automargin": True},
-            "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
-        }
-    )
+    """An empty figure in the house layout."""
+    return go.Figure(layout=house_layout(x_title, y_title, height))
+
+
+def quick_figure(traces: Iterable[Spec], *layouts: Spec) -> go.Figure:
+    """A figure for behind a slider. It skips Plotly's slow checks, which the tests make instead."""
+    return go.Figure(list(traces), reduce(merged, layouts), _validate=False)
+
+
+def merged(base: Spec, more: Spec) -> Spec:
+    """`more` laid over `base`, at every depth."""
+    nested = (key for key in more if isinstance(more[key], dict) and key in base)
+    return base | more | {key: merged(base[key], more[key]) for key in nested}
+
+
+def fixed_margins(left: int, top: int = 34, bottom: int = 50) -> Spec:
+    """Fitting margins to the labels makes Plotly draw twice, which a slider should not wait for."""
+    margin = {"l": left, "t": top, "b": bottom}
+    return {"margin": margin, "xaxis": {"automargin": False}, "yaxis": {"automargin": False}}
 
 
 def translucent(colour: str, opacity: float) -> str:

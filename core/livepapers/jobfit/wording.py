@@ -33,8 +33,8 @@ def answer(scenario: Scenario) -> str:
     if abs(result.gain) < NOTICEABLE:
         verdict = "no real gain on the better one"
     else:
-        side = "above either" if result.gain > 0 else "below the better one"
-        verdict = f"{100 * abs(result.gain):.1f} points {side}"
+        side = "above" if result.gain > 0 else "below"
+        verdict = f"{100 * abs(result.gain):.1f} points {side} the better one"
     return (
         f"{shortened(role.name, 90)}{', a sketch' * role.sketch}: the human succeeds "
         f"{percent(result.human.success)} of the time, the AI {percent(result.ai.success)}, and "

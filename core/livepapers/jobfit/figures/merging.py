@@ -70,7 +70,7 @@ def trust_chart(curve: TrustCurve, scenario: Scenario) -> Chart:
     )
     now = float(np.interp(scenario.trust, curve.trust, curve.success))
     figure.add_trace(marker(scenario.trust, now, "Now", TEAM))
-    guide(figure, 1, "Accurate trust", y=0.1)
+    figure.update_layout(guide(1, "Accurate trust", y=0.1))
     figure.update_layout(yaxis=SUCCESS_AXIS, xaxis_range=[0, curve.trust[-1]])
     low, high = percent(curve.success.min()), percent(curve.success.max())
     alt = f"Success against trust, from {low} to {high}."

@@ -4,12 +4,13 @@ import textwrap
 
 import plotly.graph_objects as go
 
-from livepapers.charts import BLUE, GREEN, GREY, ORANGE
+from livepapers.charts import BLUE, GREEN, GREY, ORANGE, Spec, fixed_margins, merged
 from livepapers.text import chart_text
 from livepapers.wording import shortened
 
 HUMAN, AI, TEAM = BLUE, ORANGE, GREEN
 ALONE, TOGETHER = "Human alone", "Together"
+FULL_HEIGHT = {"y0": 0, "y1": 1, "yref": "paper"}
 SUCCESS_AXIS = {"tickformat": ".0%", "range": [-0.03, 1.03]}
 
 
@@ -23,31 +24,29 @@ def wrapped(text: str, width: int, lines: int) -> str:
     )
 
 
-def label_rows(figure: go.Figure, labels: list[str]) -> None:
+def row_labels(labels: list[str]) -> Spec:
     """Rows by position, first on top. A category axis would merge labels that are cut alike."""
-    axis = figure.layout.yaxis
-    axis.tickvals, axis.ticktext = list(range(len(labels))), labels
-    axis.range, axis.tickfont = [len(labels) - 0.4, -0.6], {"size": 11}
-    axis.showgrid = axis.zeroline = False
-    legend = figure.layout.legend
-    legend.xref, legend.x = "container", 0.02  # above the labels, clear of the buttons
-    fix_margins(figure, 24 + 6 * min(max(map(len, labels)), 35))
+    axis = {
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
+        "range": [len(labels) - 0.4, -0.6],
+        "tickfont": {"size": 11},
+        "showgrid": False,
+        "zeroline": False,
+    }
+    above_labels = {"xref": "container", "x": 0.02}
+    margins = fixed_margins(24 + 6 * min(max(map(len, labels)), 35))
+    return merged(margins, {"yaxis": axis, "legend": above_labels})
 
 
-def guide(figure: go.Figure, x: float, text: str, *, y: float = 1.0) -> None:
+def guide(x: float, text: str, *, y: float = 1.0) -> Spec:
     """A labelled vertical line. `add_vline` does the same at ten times the cost."""
     line = {"color": GREY, "dash": "dash", "width": 1.5}
-    figure.add_shape(type="line", x0=x, x1=x, y0=0, y1=1, yref="paper", line=line)
-    figure.add_annotation(
-        x=x, y=y, yref="paper", text=text, showarrow=False, xanchor="left", yanchor="top", xshift=3
-    )
-
-
-def fix_margins(figure: go.Figure, left: int) -> None:
-    """Fitting margins to the labels makes Plotly draw again, which a slider should not wait for."""
-    layout = figure.layout
-    layout.margin = {"l": left, "r": 10, "t": 34, "b": 50, "autoexpand": False}
-    layout.xaxis.automargin = layout.yaxis.automargin = False
+    corner = {"showarrow": False, "xanchor": "left", "yanchor": "top", "xshift": 3}
+    return {
+        "shapes": [{"type": "line", "x0": x, "x1": x, "line": line, **FULL_HEIGHT}],
+        "annotations": [{"x": x, "y": y, "yref": "paper", "text": text, **corner}],
+    }
 
 
 def marker(x: float, y: float, name: str, colour: str) -> go.Scatter:

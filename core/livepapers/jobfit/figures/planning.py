@@ -9,7 +9,7 @@ from livepapers.jobfit.figures.parts import (
     TEAM,
     TOGETHER,
     label,
-    label_rows,
+    row_labels,
 )
 from livepapers.jobfit.planning import TRAINING_STEP
 from livepapers.jobfit.scenario import Assessment
@@ -34,7 +34,8 @@ def training_chart(training: pd.DataFrame, assisted: bool) -> Chart:
             hovertemplate="%{y}: %{x:+.2f} points",
         )
     pairs = zip(top["Skill"], top["Subskill"], strict=True)
-    label_rows(figure, [f"{label(skill, 21)} · {part.lower()}" for skill, part in pairs])
+    labels = [f"{label(skill, 21)} · {part.lower()}" for skill, part in pairs]
+    figure.update_layout(row_labels(labels))
     alt = f"The {len(top)} subskills whose training raises success most."
     return Chart("What to train first", alt, figure, ranked)
 
@@ -63,6 +64,6 @@ def sensitivity_chart(sensitivity: pd.DataFrame, result: Assessment) -> Chart:
         figure.add_shape(type="line", x0=now, x1=now, y0=0, y1=1, yref="paper", line=line)
     values = table.drop(columns="Assumption").to_numpy()
     figure.update_xaxes(tickformat=".0%", range=[values.min() - 0.03, values.max() + 0.03])
-    label_rows(figure, table["Assumption"].tolist())
+    figure.update_layout(row_labels(table["Assumption"].tolist()))
     alt = f"Ranges of success under each assumption. {table['Assumption'].iloc[0]} moves it most."
     return Chart("How far assumptions move it", alt, figure, table)

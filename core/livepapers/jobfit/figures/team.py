@@ -4,15 +4,24 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from livepapers.charts import GREY, PURPLE, Chart, new_figure, translucent
+from livepapers.charts import (
+    GREY,
+    PURPLE,
+    Chart,
+    fixed_margins,
+    house_layout,
+    new_figure,
+    quick_figure,
+    translucent,
+)
 from livepapers.jobfit.figures.parts import (
     AI,
+    FULL_HEIGHT,
     HUMAN,
     TEAM,
-    fix_margins,
     guide,
     label,
-    label_rows,
+    row_labels,
     wrapped,
 )
 from livepapers.jobfit.noise import Array
@@ -54,33 +63,42 @@ def error_chart(scenario: Scenario) -> Chart:
     low, high = _in_view(result, tau)
     curves = [_density(outcome.errors) for _, outcome, _ in series]
     peak = max((y.max() for x, y in filter(None, curves) if x[0] < high), default=1.0)
-    figure = new_figure("Job error (lower is better)", "Density of attempts", 440)
-    rows = []
-    for (name, outcome, colour), curve in zip(series, curves, strict=True):
-        x, y = curve or (np.full(2, outcome.errors.mean), np.array([0, peak]))
-        rows.append(pd.DataFrame({"series": name, "job error": x, "density": y}))
-        figure.add_scatter(
-            x=x.astype(np.float32),
-            y=y.astype(np.float32),
-            name=name,
-            mode="lines",
-            line={"color": colour, "width": 2.5},
-            fill="tozeroy",
-            fillcolor=translucent(colour, 0.14),
-            hovertemplate="Error %{x:.3f}<br>Density %{y:.2f}",
-        )
-    shade = {"fillcolor": translucent(GREY, 0.12), "line_width": 0, "layer": "below"}
-    figure.add_shape(type="rect", x0=tau, x1=high, y0=0, y1=1, yref="paper", **shade)
-    guide(figure, tau, f"Fails above {tau:.3g}")
+    lines = [
+        curve or (np.full(2, outcome.errors.mean), np.array([0, peak]))
+        for (_, outcome, _), curve in zip(series, curves, strict=True)
+    ]
+    traces = [
+        {
+            "type": "scatter",
+            "x": x,
+            "y": y,
+            "name": name,
+            "mode": "lines",
+            "line": {"color": colour, "width": 2.5},
+            "fill": "tozeroy",
+            "fillcolor": translucent(colour, 0.14),
+            "hovertemplate": "Error %{x:.3f}<br>Density %{y:.2f}",
+        }
+        for (name, _, colour), (x, y) in zip(series, lines, strict=True)
+    ]
+    marks = guide(tau, f"Fails above {tau:.3g}")
+    shade = {"fillcolor": translucent(GREY, 0.12), "line": {"width": 0}, "layer": "below"}
+    marks["shapes"].append({"type": "rect", "x0": tau, "x1": high, **FULL_HEIGHT, **shade})
     if result.ai.errors.bulk[0] > high:
         far = {"text": f"AI alone: {result.ai.errors.mean:.2f} →", "font": {"color": AI}}
-        figure.add_annotation(x=high, y=0.5 * peak, xanchor="right", showarrow=False, **far)
-    figure.layout.xaxis.range, figure.layout.yaxis.range = [low, high], [0, 1.1 * peak]
-    fix_margins(figure, 62)
+        place = {"x": high, "y": 0.5 * peak, "xanchor": "right", "showarrow": False}
+        marks["annotations"].append(far | place)
+    figure = quick_figure(
+        traces,
+        house_layout("Job error (lower is better)", "Density of attempts", 440),
+        fixed_margins(62),
+        marks,
+        {"xaxis": {"range": [low, high]}, "yaxis": {"range": [0, 1.1 * peak]}},
+    )
     alt = "Distributions of job error. Below the threshold: " + ", ".join(
         f"{name} {percent(outcome.success)}" for name, outcome, _ in series
     )
-    return Chart("Job error against the threshold", alt, figure, pd.concat(rows))
+    return Chart("Job error against the threshold", alt, figure)
 
 
 def _heaviest(weights: list[float], most: int) -> list[int]:
@@ -94,31 +112,36 @@ def assignment_chart(scenario: Scenario) -> Chart:
     kept = _heaviest([skill.weight for skill in skills], MOST_SKILLS)
     shown = sorted(kept, key=lambda j: -difficulty[1, j])
     length = np.maximum(difficulty, 0.006)[:, shown]  # a sliver shows who does the easiest
-    figure = new_figure("Deciding ← difficulty → Doing", "", 440)
+    traces = []
     for name, colour, share, start in (
         ("Human", HUMAN, 1 - by_ai, by_ai),
         ("AI", AI, by_ai, 0 * by_ai),
     ):
         mine = level, row = np.nonzero(share[:, shown])
         side = 2 * level - 1
-        figure.add_bar(
-            x=side * (length * share[:, shown])[mine],
-            y=row,
-            base=side * (0.003 + (length * start[:, shown])[mine]),
-            customdata=np.c_[difficulty[:, shown][mine], share[:, shown][mine]],
-            orientation="h",
-            name=name,
-            marker={"color": colour},
-            showlegend=True,
-            hovertemplate="%{y}<br>Difficulty %{customdata[0]:.2f}, share %{customdata[1]:.0%}",
+        traces.append(
+            {
+                "type": "bar",
+                "x": side * (length * share[:, shown])[mine],
+                "y": row,
+                "base": side * (0.003 + (length * start[:, shown])[mine]),
+                "customdata": np.c_[difficulty[:, shown][mine], share[:, shown][mine]],
+                "orientation": "h",
+                "name": name,
+                "marker": {"color": colour},
+                "showlegend": True,
+                "hovertemplate": "%{y}<br>Difficulty %{customdata[0]:.2f}, "
+                "share %{customdata[1]:.0%}",
+            }
         )
-    ticks, labels = np.arange(-5, 6) / 5, [label(skills[j].name, 28) for j in shown]
-    figure.update_layout(
-        barmode="overlay",
-        bargap=0.25,
-        xaxis={"tickvals": ticks, "ticktext": [f"{abs(tick):g}" for tick in ticks], "tickangle": 0},
+    ticks = [tick / 5 for tick in range(-5, 6)]
+    mirrored = {"tickvals": ticks, "ticktext": [f"{abs(tick):g}" for tick in ticks], "tickangle": 0}
+    figure = quick_figure(
+        traces,
+        house_layout("Deciding ← difficulty → Doing", "", 440),
+        row_labels([label(skills[j].name, 28) for j in shown]),
+        {"barmode": "overlay", "bargap": 0.25, "xaxis": mirrored},
     )
-    label_rows(figure, labels)
     title = "Who does which subskill"
     title += f" (the top {len(shown)} skills)" if len(shown) < len(skills) else ""
     alt = f"Subskills by difficulty. The AI works on {np.count_nonzero(by_ai)} of {by_ai.size}."

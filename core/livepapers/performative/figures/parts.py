@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from livepapers.charts import GREY, new_figure
+from livepapers.charts import GREY, Spec, new_figure
 from livepapers.performative.maps import grid
 from livepapers.performative.model import Array
 from livepapers.performative.wording import PARAMETER_NAMES, RATES
@@ -37,7 +37,7 @@ def line(
     width: float = 2.5,
     hover: str = "%{y:.2f}%",
     **more: Any,
-) -> dict[str, Any]:
+) -> Spec:
     """A line, with markers if it has so few points that it might not show."""
     return {
         "type": "scatter",
@@ -57,7 +57,7 @@ def line(
 
 def mark(
     name: str, x: Any, y: Any, colour: str, hover: str, symbol: str = "circle", **more: Any
-) -> dict[str, Any]:
+) -> Spec:
     return {
         "type": "scatter",
         "name": name,
@@ -76,7 +76,7 @@ def mark(
     }
 
 
-def band(name: str, x: Any, low: Array, high: Array, fill: str) -> dict[str, Any]:
+def band(name: str, x: Any, low: Array, high: Array, fill: str) -> Spec:
     return {
         "type": "scatter",
         "name": name,
@@ -89,7 +89,7 @@ def band(name: str, x: Any, low: Array, high: Array, fill: str) -> dict[str, Any
     }
 
 
-def swatch(name: str, colour: str) -> dict[str, Any]:
+def swatch(name: str, colour: str) -> Spec:
     """A legend entry for a region of a heatmap."""
     marker = {"color": colour, "size": 12, "symbol": "square"}
     return {
@@ -102,7 +102,7 @@ def swatch(name: str, colour: str) -> dict[str, Any]:
     }
 
 
-def diagonal(name: str) -> dict[str, Any]:
+def diagonal(name: str) -> Spec:
     return line(name, [0, 100], [0, 100], GREY, dash="dot", width=1.5, mode="lines")
 
 
@@ -120,7 +120,7 @@ def parameter_plane(x: str, y: str, height: int) -> go.Figure:
     return figure
 
 
-def this_world(x: float, y: float) -> dict[str, Any]:
+def this_world(x: float, y: float) -> Spec:
     trace = mark("This world", x, y, INK, "", hoverinfo="skip", hovertemplate=None)
     trace["marker"]["line"]["width"] = 2.5
     return trace

@@ -6,7 +6,18 @@ import numpy as np
 import pandas as pd
 
 from livepapers import charts
-from livepapers.charts import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, Chart, new_figure, translucent
+from livepapers.charts import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    Chart,
+    Spec,
+    new_figure,
+    translucent,
+)
 from livepapers.performative import closed_forms
 from livepapers.performative.closed_forms import Regime
 from livepapers.performative.figures import parts
@@ -74,7 +85,7 @@ def map_chart(worlds: WorldMap, layer: Layer) -> Chart:
     return Chart(f"The optimiser's {layer} {when}, in 10,000 worlds", alt, figure, table)
 
 
-def _click_targets(worlds: WorldMap, layer: Layer, values: Any) -> list[dict[str, Any]]:
+def _click_targets(worlds: WorldMap, layer: Layer, values: Any) -> list[Spec]:
     """An invisible point on every cell, since Plotly cannot select a cell of a heatmap.
 
     `maxdisplayed` spares the browser from drawing them; hovering and clicking still find them all.
@@ -143,7 +154,7 @@ def _steady_loss(world: Worlds, deployed: Any, scored: Any) -> Any:
     return (scored - mean) ** 2 + 0.25 - mean**2
 
 
-def _both_points(world: Worlds, height: Any, hover: str) -> list[dict[str, Any]]:
+def _both_points(world: Worlds, height: Any, hover: str) -> list[Spec]:
     stable, best = closed_forms.stable_point(world), float(closed_forms.optimal_point(world))
     return [
         mark("Stable point", as_percent(stable), height(stable), BLUE, hover, "square"),

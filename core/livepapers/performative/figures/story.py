@@ -7,7 +7,19 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from livepapers.charts import BLUE, GREY, ORANGE, PURPLE, Chart, new_figure, translucent
+from livepapers.charts import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PURPLE,
+    Chart,
+    Spec,
+    fixed_margins,
+    house_layout,
+    new_figure,
+    quick_figure,
+    translucent,
+)
 from livepapers.performative.figures.parts import NAIVE, PRM, as_percent, as_points, line, mark
 from livepapers.performative.impact import TradeOff
 from livepapers.performative.model import Path
@@ -35,12 +47,11 @@ def _times(study: Study, periods: int) -> tuple[Any, Any]:
     return np.arange(1, periods + 1), np.arange(periods + 1) + (not study.scenario.world.slow)
 
 
-def _over_time(study: Study, y_title: str, periods: int) -> go.Figure:
-    figure = new_figure(sentence_case(study.story.period), y_title, HEIGHT)
-    figure.layout.hovermode = "x unified"
+def _over_time(study: Study, y_title: str, periods: int) -> Spec:
+    layout = house_layout(sentence_case(study.story.period), y_title, HEIGHT)
     if periods < 8:
-        figure.layout.xaxis.dtick = 1
-    return figure
+        layout["xaxis"]["dtick"] = 1
+    return layout | {"hovermode": "x unified"}
 
 
 def _rate_title(study: Study) -> str:
@@ -63,9 +74,10 @@ def _paths_figure(study: Study, *policies: tuple[str, Path, str]) -> go.Figure:
             line(f"{name}: outcome", means_at, rates, colour),
             line(f"{name}: prediction", scored_at, published, colour, dash="dot"),
         ]
-    figure = _over_time(study, _rate_title(study), periods).add_traces(traces)
-    figure.layout.legend.traceorder = "reversed"
-    return figure
+    layout = _over_time(study, _rate_title(study), periods)
+    return quick_figure(
+        traces, layout, fixed_margins(80, 38), {"legend": {"traceorder": "reversed"}}
+    )
 
 
 def paths_chart(study: Study) -> Chart:
@@ -78,12 +90,12 @@ def paths_chart(study: Study) -> Chart:
     )
 
 
-def _loss_traces(study: Study, periods: int) -> list[dict[str, Any]]:
+def _loss_traces(study: Study, periods: int) -> list[Spec]:
     when, traces = _times(study, periods)[0], []
     for name, path, colour in _policies(study):
         variance, loss = path.variance[:periods].round(9), path.loss[:periods].round(9)
-        style: dict[str, Any] = {"hover": "%{y:.5f}"}
-        shaded: dict[str, Any] = {"fill": "tonexty", "fillcolor": translucent(colour, 0.2)}
+        style: Spec = {"hover": "%{y:.5f}"}
+        shaded: Spec = {"fill": "tonexty", "fillcolor": translucent(colour, 0.2)}
         traces += [
             line(f"{name}: variance", when, variance, colour, dash="dash", width=1.2, **style),
             line(f"{name}: loss", when, loss, colour, **shaded, **style),
@@ -93,11 +105,11 @@ def _loss_traces(study: Study, periods: int) -> list[dict[str, Any]]:
 
 def loss_chart(study: Study) -> Chart:
     periods = _periods_shown(study.solution, study.solution.naive)
-    figure = _over_time(study, "Loss (Brier score; lower is better)", periods)
+    layout = _over_time(study, "Loss (Brier score; lower is better)", periods)
     return Chart(
         "Loss is the outcome's variance plus squared bias (shaded)",
         "Each policy's loss over time, above a line for the part that is the outcome's variance.",
-        figure.add_traces(_loss_traces(study, periods)),
+        go.Figure(_loss_traces(study, periods), layout),
     )
 
 
@@ -117,7 +129,7 @@ def effects_chart(study: Study) -> Chart:
         "yaxis2": (0.41, 0.66, "Points", f"<b>Shift</b>: against no {study.story.prediction}"),
         "yaxis": (0.0, 0.32, "Brier score", "<b>Loss</b>: variance (dashed) + bias² (shaded)"),
     }
-    figure = _over_time(study, "", periods)
+    figure = go.Figure(layout=_over_time(study, "", periods))
     for trace in traces:  # one legend entry for each policy
         policy = trace["name"].partition(":")[0]
         listed = trace.get("yaxis") == "y3"
@@ -147,7 +159,9 @@ def starts_chart(study: Study) -> Chart:
     solutions = [solve(replace(study.scenario, p0=p0)) for p0 in np.linspace(-0.45, 0.45, 10)]
     periods = _periods_shown(*solutions)
     when = _times(study, periods)[1]
-    figure = _over_time(study, _rate_title(study), periods).update_layout(hovermode="closest")
+    figure = go.Figure(
+        layout=_over_time(study, _rate_title(study), periods) | {"hovermode": "closest"}
+    )
     for index, path in enumerate(solutions):
         rates = as_percent(path.p[: periods + 1])
         figure.add_trace(line(PRM, when, rates, ORANGE, legendgroup=PRM, showlegend=not index))

@@ -1,13 +1,25 @@
 """Figures of a whole pool: the ranking, and how far to trust it."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from livepapers.charts import BLUE, GREEN, GREY, ORANGE, SEQUENTIAL, Chart, new_figure, translucent
+from livepapers.charts import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    SEQUENTIAL,
+    Chart,
+    Spec,
+    fixed_margins,
+    house_layout,
+    merged,
+    new_figure,
+    quick_figure,
+    translucent,
+)
 from livepapers.text import chart_text
 from livepapers.w2sg.metric import Floats, Settings
 from livepapers.w2sg.ranking import (
@@ -20,7 +32,6 @@ from livepapers.w2sg.ranking import (
 )
 from livepapers.w2sg.wording import SYMBOLS
 
-Trace = dict[str, Any]
 SHAPES = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star", "pentagon")
 MOST_BARS = 20
 _SHORT = 30  # characters of a name that fit in a legend or on an axis
@@ -42,19 +53,16 @@ def ranking_chart(ranking: Ranking, unit: str = "") -> Chart:
 def _against_error(ranking: Ranking, unit: str) -> Chart:
     symbol = SYMBOLS[ranking.by]
     y_title = "Student's mean squared error" + (f", ({unit})²" if unit else "")
-    layout = new_figure(_metric_axis(ranking.by), y_title, 480).layout.to_plotly_json()
-    # Plotly draws twice if a margin has to grow.
-    layout["margin"] = {"l": 88, "r": 10, "t": 46, "b": 84}
+    layout = merged(house_layout(_metric_axis(ranking.by), y_title, 480), fixed_margins(76, 46, 72))
     traces = [*_points(ranking), *_guides(ranking)]
     if ranking.correlations:
         traces += _correlation_bars(ranking)
-        scale = {"anchor": "y2", "range": [-1, 1.02], "tickvals": [-1, 0, 1]}
+        scale = {"anchor": "y2", "range": [-1, 1.02], "tickvals": [-1, 0, 1], "automargin": False}
         rows = [len(ranking.correlations) - 0.6, -0.9]
         layout["xaxis"]["domain"] = [0, 0.58]
         layout["xaxis2"] = _side_axis("Correlation with<br>the true order", 0.67) | scale
         layout["yaxis2"] = {"anchor": "x2", "range": rows, "visible": False}
-    # Validation would be a fifth of a slider's Python time, so a test does it instead.
-    figure = go.Figure([{"type": "scatter"} | trace for trace in traces], layout, _validate=False)
+    figure = quick_figure(({"type": "scatter"} | trace for trace in traces), layout)
     return Chart(
         f"{symbol} against what really happens, one point per supervisor",
         f"Scatter of {symbol} against the student's test error for {len(ranking.ranks)} "
@@ -64,7 +72,7 @@ def _against_error(ranking: Ranking, unit: str) -> Chart:
     )
 
 
-def _points(ranking: Ranking) -> Iterator[Trace]:
+def _points(ranking: Ranking) -> Iterator[Spec]:
     """A shape for each model. A point carries its supervisor's index, for clicks."""
     pool = ranking.study.supervisors
     families = [one.family for one in pool]
@@ -85,7 +93,7 @@ def _points(ranking: Ranking) -> Iterator[Trace]:
         }
 
 
-def _guides(ranking: Ranking) -> Iterator[Trace]:
+def _guides(ranking: Ranking) -> Iterator[Spec]:
     """The ring around the pick, and the ceiling's error."""
     x, pick = ranking.columns[ranking.by], int(ranking.ranks.argmin())
     quiet = {"showlegend": False, "hoverinfo": "skip", "cliponaxis": False}
@@ -114,7 +122,7 @@ def _guides(ranking: Ranking) -> Iterator[Trace]:
     }
 
 
-def _correlation_bars(ranking: Ranking) -> Iterator[Trace]:
+def _correlation_bars(ranking: Ranking) -> Iterator[Spec]:
     """Names sit above the bars, so that a narrow screen needs no margin for them."""
     names, found = list(ranking.correlations), np.array(list(ranking.correlations.values()))
     panel = {"xaxis": "x2", "yaxis": "y2", "showlegend": False}
@@ -147,13 +155,13 @@ def _correlation_bars(ranking: Ranking) -> Iterator[Trace]:
     }
 
 
-def _whiskers(correlations: Floats, colour: str) -> Trace:
+def _whiskers(correlations: Floats, colour: str) -> Spec:
     value, low, high = correlations.T
     reach = {"array": (high - value).tolist(), "arrayminus": (value - low).tolist()}
     return {**reach, "color": colour, "thickness": 1.6, "width": 3}
 
 
-def _side_axis(title: str, starts: float) -> Trace:
+def _side_axis(title: str, starts: float) -> Spec:
     return {"domain": [starts, 1], "title": {"text": title}, "automargin": True, "fixedrange": True}
 
 
