@@ -51,7 +51,7 @@ class Loopback:
             def do_GET(self):
                 answer(self)
 
-            do_POST = do_GET
+            do_POST = do_HEAD = do_GET
 
             def log_message(self, *arguments):
                 pass

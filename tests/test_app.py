@@ -56,6 +56,42 @@ def test_the_home_page_leads_to_every_lab_and_tour(new_visitor):
     visitor.click("Leave the tour").get_by_role("heading", name=labs()[0].question).wait_for()
 
 
+def test_a_lab_can_be_worked_by_keyboard_alone(visitor):
+    page = visitor.open("/performative")
+
+    def tab_to(selector):
+        for _ in range(80):
+            page.keyboard.press("Tab")
+            if page.evaluate("wanted => document.activeElement.matches(wanted)", selector):
+                return
+        raise AssertionError(f"The Tab key never reaches {selector}")
+
+    opening = visitor.answer()
+    tab_to(".st-key-perf_alpha input")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url("**/*perf_alpha=0.16*")
+    visitor.settle()
+    assert visitor.answer() != opening
+    tab_to("[role=tab]")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url("**/*perf_view=Regimes*")
+    visitor.settle()
+    tab_to(".modebar-btn[data-title^=Download]")
+    with page.expect_download() as started:
+        page.keyboard.press("Enter")
+    assert started.value.path().read_bytes().startswith(b"<svg")
+
+
+def test_a_figure_fills_the_screen_and_returns_to_its_place(visitor):
+    page = visitor.open("/job-fit")
+    drawing = page.locator(".js-plotly-plot .main-svg").first
+    size = "e => [e.clientWidth, e.clientHeight].join()"
+    before = drawing.evaluate(size)
+    for wanted in ("1440,900", before):
+        page.locator(".modebar-btn[data-title='Full screen']").first.click()
+        page.wait_for_function(f"e => ({size})(e) === '{wanted}'", arg=drawing.element_handle())
+
+
 @pytest.mark.browser
 def test_a_wheel_serves_the_app_from_outside_the_checkout(tmp_path, new_visitor):
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]

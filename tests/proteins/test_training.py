@@ -1,4 +1,7 @@
 import gzip
+import subprocess
+import sys
+import time
 
 import pytest
 import torch
@@ -68,6 +71,22 @@ def test_training_learns_and_resumes_to_the_same_bytes(short_chains, tmp_path, m
         proteins.train_lens(
             sequences, tmp_path / "whole", proteins.TrainingSettings(**SMALL | {"k": 5})
         )
+
+
+def test_a_killed_command_resumes_to_the_same_bytes(short_chains, tmp_path):
+    (tmp_path / "in.fa").write_text("".join(f">{r.id}\n{r.sequence}\n" for r in short_chains))
+    flags = [f"--{name}={value}" for name, value in (SMALL | {"steps": 1000}).items()]
+    command = ["proteins", "train", str(tmp_path / "in.fa"), *flags, "--out"]
+    process = subprocess.Popen([sys.executable, "-m", "livepapers", *command, tmp_path / "killed"])
+    while process.poll() is None and not list(tmp_path.glob("killed.work/trainer.safetensors")):
+        time.sleep(0.01)
+    process.kill()
+    assert process.wait() != 0
+    assert list(tmp_path.glob("killed.work/trainer.safetensors"))
+    assert not (tmp_path / "killed").exists()
+    for name in ("killed", "whole"):
+        cli.main([*command, str(tmp_path / name)])
+    assert (tmp_path / "killed").read_bytes() == (tmp_path / "whole").read_bytes()
 
 
 @pytest.mark.gpu
