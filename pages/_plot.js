@@ -42,9 +42,11 @@ async function draw(plot) {
   const { element, data } = plot;
   const theme = themeOf(element.parentElement ?? element);
   const full = document.fullscreenElement === element;
-  const size = full ? { width: innerWidth, height: innerHeight } : { width: plot.width, height: data.height };
+  const size = { width: Math.max(plot.width, data.minWidth), height: full ? innerHeight : data.height };
   const state = JSON.stringify([theme, size]) + data.figure;
-  if (!element.isConnected || !size.width || state === plot.drawn) return;
+  if (!element.isConnected || !plot.width) return;
+  element.classList.toggle("scrolls", plot.width < data.minWidth);
+  if (state === plot.drawn) return;
   const isFirst = !plot.drawn;
   plot.drawn = state;
 
@@ -53,7 +55,8 @@ async function draw(plot) {
     layout: { ...figure.layout.template?.layout, ...theme },
     data: { heatmap: [{ colorbar: { outlinewidth: 0 } }] },
   };
-  await Plotly.react(element, figure.data, { ...figure.layout, ...size, template }, plot.config);
+  const swipes = matchMedia("(pointer: coarse)").matches ? { dragmode: false } : {}; // scroll, not zoom
+  await Plotly.react(element, figure.data, { ...figure.layout, ...size, ...swipes, template }, plot.config);
   if (isFirst) element.on("plotly_click", ({ points: [point] }) => plot.click(point));
 }
 
@@ -77,7 +80,7 @@ function create(parent, fileName) {
   const plot = { element, config };
   plot.resizing = new ResizeObserver(([entry]) => {
     plot.width = Math.floor(entry.contentRect.width);
-    draw(plot);
+    requestAnimationFrame(() => draw(plot)); // drawing may resize it, which an observer must not do
   });
   plot.resizing.observe(element);
   return plot;
@@ -93,7 +96,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (data.clickable) setTriggerValue("clicked", { x, y, customdata, trace: curveNumber, index: pointIndex });
   };
   plot.element.setAttribute("aria-label", data.alt);
-  Object.assign(plot.element.style, { height: `${data.height}px`, contain: "inline-size" });
+  Object.assign(plot.element.style, { minHeight: `${data.height}px`, contain: "inline-size" });
   draw(plot);
   return () => {
     plots.delete(parentElement);

@@ -17,8 +17,11 @@ if TYPE_CHECKING:  # the shell imports this module, and must not wait for pandas
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 # The figure's buttons sit in a gap in its title row, where they cannot cover the legend.
 _STYLE = """
-[role=figure]:not(:fullscreen) .modebar-container { transform: translate(-66px, -33px); }
+[role=figure]:not(:fullscreen, .scrolls) .modebar-container { transform: translate(-66px, -33px); }
 [class*=st-key-chart_title_] { column-gap: 92px !important; }
+[class*=st-key-chart_title_] > :last-child { align-self: end; }
+[role=figure].scrolls { overflow: auto hidden; }
+[role=figure].scrolls::before { content: "Scroll sideways →"; font-size: 0.8rem; opacity: 0.6; }
 .st-key-plot_loader { display: none; }
 """
 
@@ -42,6 +45,7 @@ def plot(chart: "Chart", key: str, on_click: Callable[[Point], None] | None = No
     data = {
         "figure": chart.figure.to_json(validate=False),
         "height": height,
+        "minWidth": chart.min_width,
         "alt": chart.alt,
         "fileName": chart.file_stem,
         "clickable": on_click is not None,

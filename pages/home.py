@@ -17,7 +17,8 @@ st.markdown(
 
 grid = st.grid(3, min_column_width=320)
 for lab in labs():
-    with grid.card(lab.title, icon=lab.icon):
+    with grid.container(border=True, height="stretch"):
+        st.subheader(f"{lab.icon} {lab.title}", anchor=False)  # a card's own title clips g and y
         if (picture := PICTURES / f"{lab.package}.png").exists():
             st.image(picture, width="stretch", alt=f"A figure from the {lab.title} lab")
         with st.container(gap="xsmall", height="stretch"):

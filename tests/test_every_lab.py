@@ -1,6 +1,7 @@
 """What every lab in the catalogue must do."""
 
 import json
+from pathlib import Path
 
 import plotly.graph_objects as go
 import pytest
@@ -8,6 +9,9 @@ import pytest
 from livepapers.catalogue import labs
 from tests import released
 from tests.apptest import charts, open_lab, plain, run
+
+ILLEGIBLE = Path(__file__).with_name("legibility.js").read_text(encoding="utf-8")
+UNFOLDED = "job_show_graph=true&perf_effects=true&w2s_map=true"
 
 pytestmark = pytest.mark.parametrize("lab", labs(), ids=lambda lab: lab.package)
 
@@ -71,3 +75,18 @@ def test_a_cold_link_shows_the_main_figure_and_the_report_opens_offline(lab, vis
     page.locator(".js-plotly-plot .main-svg").first.wait_for()
     assert page.locator(".answer").inner_text() == answer
     assert lab.citation in page.inner_text("body")
+    assert not page.evaluate(ILLEGIBLE)
+    page.emulate_media(media="print")
+    assert page.evaluate("document.body.scrollWidth <= document.body.clientWidth")
+
+
+def test_no_label_is_cut_off_or_overlaps_on_a_phone(lab, new_visitor):
+    visitor = new_visitor(width=390)
+    page = visitor.open(f"/{lab.address}?{UNFOLDED}")
+    tabs = page.locator(f".st-key-{lab.prefix}_view [role=tablist]").first.get_by_role("tab")
+    for tab in tabs.all()[:-2]:  # Claims and Method have no figure
+        tab.click()
+        while visitor.settle().get_by_role("progressbar").count():
+            page.wait_for_timeout(500)
+        assert not page.evaluate(ILLEGIBLE), tab.inner_text()
+        assert page.get_by_test_id("stMain").evaluate("e => e.scrollWidth <= e.clientWidth")

@@ -55,9 +55,9 @@ def merged(base: Spec, more: Spec) -> Spec:
     return base | more | {key: merged(base[key], more[key]) for key in nested}
 
 
-def fixed_margins(left: int, top: int = 34, bottom: int = 50) -> Spec:
+def fixed_margins(left: int, top: int = 34, bottom: int = 50, *, long_legend: bool = False) -> Spec:
     """Fitting margins to the labels makes Plotly draw twice, which a slider should not wait for."""
-    margin = {"l": left, "t": top, "b": bottom}
+    margin = {"l": left, "t": top, "b": bottom, "autoexpand": long_legend}  # room for it to wrap
     return {"margin": margin, "xaxis": {"automargin": False}, "yaxis": {"automargin": False}}
 
 
@@ -69,12 +69,17 @@ def translucent(colour: str, opacity: float) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """A figure with its plain-text title and alt text. `table` overrides the downloaded numbers."""
+    """A figure with its plain-text title and alt text.
+
+    `table` overrides the downloaded numbers. On a screen under `min_width` pixels wide, the figure
+    scrolls sideways instead of crowding its labels.
+    """
 
     title: str
     alt: str
     figure: go.Figure
     table: pd.DataFrame | None = None
+    min_width: int = 0
 
     @property
     def file_stem(self) -> str:

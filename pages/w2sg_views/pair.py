@@ -56,16 +56,16 @@ def _show_scores(measured: Measured, labels: Labels) -> None:
         ),
         ("Ceiling", measured.ceiling_score, "The strong model, trained on true labels."),
     )
-    *cells, share, gap = st.columns(5)
-    for cell, (model, value, meaning) in zip(cells, scores, strict=True):
-        cell.metric(f"{model} {name}", wording.score_text(labels, value), help=meaning)
-    share.metric(
+    row = st.container(horizontal=True)
+    for model, value, meaning in scores:
+        row.metric(f"{model} {name}", wording.score_text(labels, value), help=meaning)
+    row.metric(
         "Gap recovered",
         "undefined" if math.isnan(measured.recovered) else f"{measured.recovered:.0%}",
         help="(student − weak) / (ceiling − weak). Undefined unless the ceiling beats the weak "
         "model by two standard errors.",
     )
-    gap.metric(
+    row.metric(
         "Gap (predicted)",
         f"{measured.gap:.2g} ({measured.predicted_gap:.2g})",
         help="PredGap: the mean squared difference of student and ceiling as measured, and in "

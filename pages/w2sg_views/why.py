@@ -35,8 +35,9 @@ def show(scenario: Scenario) -> None:
         ("Gap, theorem", found.predicted_gap, "Theorem 3.8, which trains nothing."),
         ("Worst case m₁", found.m1, "Its square bounds the gap, for any label of variance 1."),
     )
-    for cell, (label, value, meaning) in zip(st.columns(5), figures, strict=True):
-        cell.metric(label, f"{value:.3f}", help=meaning)
+    row = st.container(horizontal=True)
+    for label, value, meaning in figures:
+        row.metric(label, f"{value:.3f}", help=meaning)
     left, right = st.columns(2, gap="medium")
     with left:
         show_chart(theory_chart(found), "w2s_theory")

@@ -108,12 +108,13 @@ def paired_bars(
     )
     gains = np.subtract(together, alone)
     alt = f"Gains with the AI run from {points(gains.min())} to {points(gains.max())}."
-    return Chart(title, alt, figure, pd.DataFrame({axis: groups, ALONE: alone, TOGETHER: together}))
+    names = [group.replace("<br>", ": ") for group in groups]
+    return Chart(title, alt, figure, pd.DataFrame({axis: names, ALONE: alone, TOGETHER: together}))
 
 
 def compression_chart(found: Compression) -> Chart:
     groups = [
-        f"{name} ({worker.action.ability:.3g}): {points(after - before)}"
+        f"{name} ({worker.action.ability:.3g})<br>{points(after - before)}"
         for name, worker, before, after in zip(
             ("Weaker", "Stronger"), found.workers, found.alone, found.assisted, strict=True
         )

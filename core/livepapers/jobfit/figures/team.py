@@ -138,9 +138,9 @@ def assignment_chart(scenario: Scenario) -> Chart:
     mirrored = {"tickvals": ticks, "ticktext": [f"{abs(tick):g}" for tick in ticks], "tickangle": 0}
     figure = quick_figure(
         traces,
-        house_layout("Deciding ← difficulty → Doing", "", 440),
+        house_layout("Deciding ← → Doing<br>(difficulty)", "", 440),
         row_labels([label(skills[j].name, 28) for j in shown]),
-        {"barmode": "overlay", "bargap": 0.25, "xaxis": mirrored},
+        {"margin": {"b": 66}, "barmode": "overlay", "bargap": 0.25, "xaxis": mirrored},
     )
     title = "Who does which subskill"
     title += f" (the top {len(shown)} skills)" if len(shown) < len(skills) else ""
@@ -194,23 +194,29 @@ def graph_chart(role: Role) -> Chart:
             x=[x] * len(y),
             y=y,
             name=f"{name}, sized by weight",
-            mode="markers+text",
-            text=[label(item.name, 52) for item in items],
-            textposition=f"middle {side}",
+            mode="markers",
             marker={"size": 6 + 8 * weights / weights.max(), "color": colour, "opacity": 1},
             hovertext=notes,
             hoverinfo="text",
+            cliponaxis=False,
+            yaxis="y2" if x else "y",
         )
         figure.add_trace(nodes)
+        # Names are tick labels, so that the margins fit them in any font.
+        names = [label(item.name, 32 if x else 52) for item in items]
+        axis = {"tickvals": y, "ticktext": names, "side": side, "range": [1.02, -0.02]}
+        plain = {"showgrid": False, "zeroline": False, "automargin": True, "fixedrange": True}
+        figure.layout["yaxis2" if x else "yaxis"] = axis | plain
     figure.update_layout(
-        xaxis={"visible": False, "range": [-1.05, 1.65]},
-        yaxis={"visible": False, "range": [1.02, -0.02]},
+        xaxis={"visible": False, "range": [-0.04, 1.04], "fixedrange": True},
+        yaxis2={"overlaying": "y", "anchor": "x"},
+        legend={"x": 0.5, "xanchor": "center"},
     )
     whole = links.shape == (len(role.tasks), len(role.skills))
     title = "Which task needs which skill" + ("" if whole else f" (the top {MOST_TASKS} by weight)")
     alt = f"A graph that links {len(tasks)} tasks to {len(skills)} skills."
     pairs = [(task.name, name) for task in role.tasks for name in task.skills]
-    return Chart(title, alt, figure, pd.DataFrame(pairs, columns=["Task", "Skill"]))
+    return Chart(title, alt, figure, pd.DataFrame(pairs, columns=["Task", "Skill"]), min_width=680)
 
 
 def _untangled(links: np.ndarray) -> tuple[Array, Array]:

@@ -47,7 +47,7 @@ def roster_chart(table: pd.DataFrame, key: str) -> Chart:
     names = [(name.removesuffix(SKETCH), name.endswith(SKETCH)) for name in shown[key]]
     groups = [wrapped(name, 17, 2) + f"<br>{SKETCH}" * sketch for name, sketch in names]
     chart = paired_bars(title, key, groups, shown["Alone"].tolist(), shown["With the AI"].tolist())
-    return replace(chart, table=table)
+    return replace(chart, table=table, min_width=min(480, 80 + 110 * len(groups)))
 
 
 def fit_chart(records: Records, fit: ProfileFit) -> Chart:

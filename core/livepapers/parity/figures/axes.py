@@ -84,7 +84,7 @@ def mark_phases(
         shapes.append({"type": "line", "line": {"color": GREY, "width": 1}, **place, **ends})
         notes.append(
             {
-                "text": " phase 2 →",
+                "text": " phase 2",
                 "x": math.log10(settings.t0),
                 "y": 0 if low else 1,
                 "xanchor": "left",

@@ -95,4 +95,5 @@ def sweep_maps(result: Sweep, current: Settings) -> Chart:
         f"{lowest['loss']:.3g}, at λ = {lowest['lambda']:g} and t₀ = {lowest['t0']:g}.",
         figure,
         table,
+        min_width=600,
     )

@@ -92,4 +92,6 @@ def pulls_chart(fitted: Sequence[tuple[Example, Fit]]) -> Chart:
         {"log": labels, "truth": truths, "fitted": pulls, "low": low, "high": high}
     )
     alt = "The fitted pull and its interval beside the true pull, for three simulated logs."
-    return Chart("The pull that each log suggests, and the truth", alt, figure, table)
+    return Chart(
+        "The pull that each log suggests, and the truth", alt, figure, table, min_width=480
+    )

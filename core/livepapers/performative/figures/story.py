@@ -76,7 +76,10 @@ def _paths_figure(study: Study, *policies: tuple[str, Path, str]) -> go.Figure:
         ]
     layout = _over_time(study, _rate_title(study), periods)
     return quick_figure(
-        traces, layout, fixed_margins(80, 38), {"legend": {"traceorder": "reversed"}}
+        traces,
+        layout,
+        fixed_margins(80, 42, long_legend=True),
+        {"legend": {"traceorder": "reversed"}},
     )
 
 

@@ -35,7 +35,7 @@ MUTATION_ROWS, MUTATION_FLANK = 14, 20
 
 def probe_scores(probe: Probe) -> Chart:
     scores = probe.scores
-    figure = new_figure(f"{probe.metric} on held-out proteins", "", height=260)
+    figure = new_figure(f"{probe.metric}<br>on held-out proteins", "", height=260)
     figure.add_bar(
         x=scores["score"],
         y=list(range(len(scores))),
@@ -181,9 +181,7 @@ def mutation_map(comparison: Comparison, atlas: Atlas | None) -> Chart:
 def steering_curve(
     strengths: Sequence[float], changed: pd.DataFrame, latent: int, control: int
 ) -> Chart:
-    figure = new_figure(
-        "Clamped value (multiples of the latent's maximum)", "Residues changed", height=320
-    )
+    figure = new_figure("Clamped value (× the latent's maximum)", "Residues changed", height=320)
     lines = (
         ("steered", f"Latent {latent}", {"color": ORANGE}),
         ("control", f"Same push on random latent {control}", {"color": GREY, "dash": "dash"}),

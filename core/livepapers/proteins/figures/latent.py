@@ -66,7 +66,7 @@ def aligned_examples(examples: Sequence[Example]) -> Chart:
         "Stretches of sequence from different proteins, lined up on the latent's peak and "
         "coloured by activation."
     )
-    return Chart("Proteins aligned on the latent's peak", alt, figure, table)
+    return Chart("Proteins aligned on the latent's peak", alt, figure, table, min_width=520)
 
 
 def histogram(atlas: Atlas, latent: int) -> Chart:

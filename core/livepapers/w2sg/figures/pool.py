@@ -53,7 +53,10 @@ def ranking_chart(ranking: Ranking, unit: str = "") -> Chart:
 def _against_error(ranking: Ranking, unit: str) -> Chart:
     symbol = SYMBOLS[ranking.by]
     y_title = "Student's mean squared error" + (f", ({unit})²" if unit else "")
-    layout = merged(house_layout(_metric_axis(ranking.by), y_title, 480), fixed_margins(76, 46, 72))
+    layout = merged(
+        house_layout(_metric_axis(ranking.by), y_title, 480),
+        fixed_margins(76, 46, 72, long_legend=True),
+    )
     traces = [*_points(ranking), *_guides(ranking)]
     if ranking.correlations:
         traces += _correlation_bars(ranking)
@@ -69,6 +72,7 @@ def _against_error(ranking: Ranking, unit: str) -> Chart:
         "supervisors, beside each predictor's rank correlation with that error and its interval.",
         figure,
         ranking.table,
+        min_width=520,
     )
 
 
@@ -271,6 +275,7 @@ def settings_map(ranking: Ranking, grid: Floats) -> Chart:
         f"Heat map of the rank correlation of {symbol} with {target}, by thresholds and ridges.",
         figure,
         pd.DataFrame([vars(cell) for cell in cells]).assign(correlation=grid.ravel()),
+        min_width=760,
     )
 
 
