@@ -19,7 +19,7 @@ SLIDERS = {
     "performative": ("perf_alpha", 2),
     "w2sg": ("w2s_beta_strong", 2),
 }
-MOVES, WARM_UP_MOVES = 11, 3
+MOVES, WARM_UP_MOVES = 31, 3
 
 
 def load_torch(visitor: Visitor) -> None:

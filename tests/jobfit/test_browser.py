@@ -83,7 +83,7 @@ def test_hostile_names_stay_text(visitor):
     visitor.click("Team", "tab")
     assert visitor.answer().startswith(HOSTILE)
     page.get_by_text("The task-skill graph").click()
-    page.locator(".st-key-job_graph .textpoint").first.wait_for()
+    page.locator(".st-key-job_graph .y2tick").first.wait_for()
     assert HOSTILE[:40] in page.locator(".st-key-job_graph").text_content()
     assert not page.locator("img[src=x], a[href='/x']").count()
     assert f"'{HOSTILE}" in visitor.download("job_assignments_csv").decode()
