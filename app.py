@@ -42,10 +42,7 @@ async def _lifespan(_: st.App) -> AsyncIterator[None]:
 
 app = st.App(
     ROOT / "pages" / "_shell.py",
-    routes=[
-        Mount("/assets", app=StaticFiles(directory=ROOT / "assets")),
-        Mount("/plotly", app=StaticFiles(packages=[("plotly", "package_data")])),
-    ],
+    routes=[Mount("/assets", app=StaticFiles(directory=ROOT / "assets"))],
     middleware=[Middleware(Bursts)],
     lifespan=_lifespan,
 )

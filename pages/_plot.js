@@ -4,7 +4,7 @@ const plots = new WeakMap();
 function loadPlotly() {
   window.livepapersPlotly ??= new Promise((resolve, reject) => {
     const script = document.createElement("script");
-    script.src = new URL("plotly/plotly.min.js", document.baseURI);
+    script.src = new URL("assets/vendor/plotly/plotly-cartesian.min.js", document.baseURI);
     script.onload = () => resolve(window.Plotly);
     script.onerror = reject;
     document.head.append(script);

@@ -2,7 +2,8 @@
 
 `st.plotly_chart` builds a new chart whenever the figure changes, and draws it several times over;
 that was most of the delay after a slider move. This component keeps the chart, and calls
-`Plotly.react` once. The launcher serves plotly.js from the installed `plotly` package.
+`Plotly.react` once. It loads plotly.js's Cartesian bundle, which has every 2D SVG trace and, at a
+third of the full bundle's size, shows the first chart most of a second sooner.
 """
 
 from collections.abc import Callable

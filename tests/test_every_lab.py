@@ -11,6 +11,8 @@ from tests import released
 from tests.apptest import charts, open_lab, plain, run
 
 ILLEGIBLE = Path(__file__).with_name("legibility.js").read_text(encoding="utf-8")
+# The vendored plotly.js would draw any other kind of trace as a scatter, without an error.
+BUNDLED_TRACES = {"bar", "box", "contour", "heatmap", "histogram", "image", "scatter", "violin"}
 UNFOLDED = "job_show_graph=true&perf_effects=true&w2s_map=true"
 
 pytestmark = pytest.mark.parametrize("lab", labs(), ids=lambda lab: lab.package)
@@ -26,7 +28,8 @@ def test_every_tab_draws_and_nothing_released_is_gone(lab):
         assert next(tab for tab in app.tabs if tab.label == label).children, label
         assert not [plain(error) for error in app.error], label
         for figure in charts(app):
-            go.Figure(json.loads(figure))  # raises on what `quick_figure` did not check
+            checked = go.Figure(json.loads(figure))  # raises on what `quick_figure` did not check
+            assert {trace.type for trace in checked.data} <= BUNDLED_TRACES
 
     # A label may be reworded if it stays as an alias: test that link, then drop it from the record.
     assert not set(released.recorded()[lab.package]) - released.surface(lab, pages.values())
