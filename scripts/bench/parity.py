@@ -78,7 +78,7 @@ def run() -> Iterator[Row]:
     yield _within("A slider retrain, with its figure and player data", seconds(slider_move), 0.15)
 
     languages: list[Task] = [*BUILT_IN, parity.Regex("(a|b)*a(a|b){5}")]
-    slowest = max(_training_seconds(parity.Settings(task, 10), 1) for task in languages)
+    slowest = max(_training_seconds(parity.Settings(task, 10)) for task in languages)
     yield _within(
         f"The slowest of {len(languages)} languages, length 10, 2,000 steps", slowest, 0.6
     )
