@@ -56,11 +56,27 @@ function faceThePeak(viewer, atoms, data) {
 
 const level = (atom, data) => data.values[atom.position] ?? 0;
 
+// 3Dmol paints after nearly every call, ten times for a new structure. Only the last is seen.
+function inOneFrame(viewer, change) {
+  viewer.show = () => {};
+  try {
+    change();
+  } finally {
+    delete viewer.show;
+  }
+  viewer.render();
+}
+
 async function drawStructure(view, box, describe) {
   const library = await loadLibrary();
   const data = view.data;
   if (!box.isConnected || !data.pdb) return;
   const viewer = (view.viewer ??= library.createViewer(box, { backgroundAlpha: 0, antialias: true, cartoonQuality: 6 }));
+  inOneFrame(viewer, () => arrange(view, describe));
+}
+
+function arrange(view, describe) {
+  const { viewer, data } = view;
   const shape = data.pdb + data.positions;
   const isNew = view.shape !== shape;
   if (isNew) {
@@ -94,8 +110,7 @@ async function drawStructure(view, box, describe) {
     viewer.zoom(1.02);
     faceThePeak(viewer, view.atoms, data);
   }
-  viewer.render();
-  box.dataset.colours = new Set(view.atoms.map(colorfunc)).size;
+  viewer.container.dataset.colours = new Set(view.atoms.map(colorfunc)).size;
 }
 
 export default function ({ data, parentElement }) {
@@ -112,10 +127,11 @@ export default function ({ data, parentElement }) {
   const point = (at) => {
     describe(at);
     if (!view.viewer || !view.data.pdb) return;
-    view.viewer.removeAllShapes();
     const atom = view.atoms.find((one) => one.atom === "CA" && one.position === +at);
-    if (atom) view.viewer.addSphere({ center: atom, radius: 1.8, color: "#3d85d1" });
-    view.viewer.render();
+    inOneFrame(view.viewer, () => {
+      view.viewer.removeAllShapes();
+      if (atom) view.viewer.addSphere({ center: atom, radius: 1.8, color: "#3d85d1" });
+    });
   };
 
   find("ramp").style.background = `linear-gradient(to right, ${data.stops.join(",")})`;
