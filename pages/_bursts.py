@@ -2,7 +2,7 @@
 
 Streamlit sends each element as the script makes it, and the browser renders the whole page again
 for every batch that reaches it: about four times a slider move. Held until the run ends, they are
-rendered once. A longer run streams as usual, so spinners and progress bars are not held up.
+rendered once or twice. A longer run streams as usual, so progress bars are not held up.
 """
 
 import asyncio
