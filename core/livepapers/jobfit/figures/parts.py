@@ -35,7 +35,7 @@ def row_labels(labels: list[str]) -> Spec:
         "zeroline": False,
     }
     above_labels = {"xref": "container", "x": 0.02}
-    margins = fixed_margins(24 + 6 * min(max(map(len, labels)), 35))
+    margins = fixed_margins(24 + 6 * min(max(map(len, labels)), 35), top=52)  # two legend lines
     return merged(margins, {"yaxis": axis, "legend": above_labels})
 
 
