@@ -2,7 +2,7 @@
 
 `st.plotly_chart` builds a new chart whenever the figure changes, and draws it several times over;
 that was most of the delay after a slider move. This component keeps the chart, and calls
-`Plotly.react` once. It loads plotly.js's Cartesian bundle, which has every 2D SVG trace and, at a
+`Plotly.react` once. It loads plotly.js's Cartesian bundle, which has the traces we use and, at a
 third of the full bundle's size, shows the first chart most of a second sooner.
 """
 

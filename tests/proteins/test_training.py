@@ -78,11 +78,12 @@ def test_a_killed_command_resumes_to_the_same_bytes(short_chains, tmp_path):
     flags = [f"--{name}={value}" for name, value in (SMALL | {"steps": 1000}).items()]
     command = ["proteins", "train", str(tmp_path / "in.fa"), *flags, "--out"]
     process = subprocess.Popen([sys.executable, "-m", "livepapers", *command, tmp_path / "killed"])
-    while process.poll() is None and not list(tmp_path.glob("killed.work/trainer.safetensors")):
+    checkpoint = tmp_path / "killed.work/trainer.safetensors"
+    while process.poll() is None and not checkpoint.exists():
         time.sleep(0.01)
     process.kill()
     assert process.wait() != 0
-    assert list(tmp_path.glob("killed.work/trainer.safetensors"))
+    assert checkpoint.exists()
     assert not (tmp_path / "killed").exists()
     for name in ("killed", "whole"):
         cli.main([*command, str(tmp_path / name)])

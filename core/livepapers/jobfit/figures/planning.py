@@ -5,6 +5,7 @@ import pandas as pd
 from livepapers.charts import Chart, new_figure
 from livepapers.jobfit.figures.parts import (
     ALONE,
+    FULL_HEIGHT,
     HUMAN,
     TEAM,
     TOGETHER,
@@ -61,7 +62,7 @@ def sensitivity_chart(sensitivity: pd.DataFrame, result: Assessment) -> Chart:
             hovertemplate="%{y}: %{base:.1%} to %{customdata:.1%}",
         )
         now, line = outcome.success, {"color": colour, "dash": "dot", "width": 1.5}
-        figure.add_shape(type="line", x0=now, x1=now, y0=0, y1=1, yref="paper", line=line)
+        figure.add_shape(type="line", x0=now, x1=now, line=line, **FULL_HEIGHT)
     values = table.drop(columns="Assumption").to_numpy()
     figure.update_xaxes(tickformat=".0%", range=[values.min() - 0.03, values.max() + 0.03])
     figure.update_layout(row_labels(table["Assumption"].tolist()))

@@ -6,31 +6,29 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from livepapers.charts import BLUE, GREY, ORANGE, new_figure
+from livepapers.charts import BLUE, GREY, ORANGE, Spec, new_figure
 from livepapers.parity.settings import Settings
 from livepapers.parity.strings import Floats
 
-Axis = dict[str, Any]
 
-
-def axis(title: str, **more: Any) -> Axis:
+def axis(title: str, **more: Any) -> Spec:
     return {"title": {"text": title, "standoff": 14}, "automargin": True, **more}
 
 
-def step_axis(settings: Settings) -> Axis:
+def step_axis(settings: Settings) -> Spec:
     span = [0, math.log10(max(2, settings.steps)) * 1.02]
     return axis("Training step", type="log", range=span, dtick=1, tickformat=",", hoverformat=",")
 
 
-def percent_axis(title: str) -> Axis:
+def percent_axis(title: str) -> Spec:
     return axis(title, range=[0, 1.04], tickformat=".0%", hoverformat=".1%")
 
 
-def length_axis(longest: int, title: str = "String length") -> Axis:
+def length_axis(longest: int, title: str = "String length") -> Spec:
     return axis(title, dtick=1 if longest <= 12 else None)
 
 
-def panels(axes: Sequence[tuple[Axis, Axis]], height: int) -> go.Figure:
+def panels(axes: Sequence[tuple[Spec, Spec]], height: int) -> go.Figure:
     """One panel, or two side by side. `make_subplots` would take longer than training does."""
     figure = new_figure("", "", height)
     domains = [(0, 1)] if len(axes) == 1 else [(0, 0.47), (0.53, 1)]
@@ -43,7 +41,7 @@ def panels(axes: Sequence[tuple[Axis, Axis]], height: int) -> go.Figure:
     return figure
 
 
-def stacked(across: Axis, ups: Sequence[Axis], height: int) -> go.Figure:
+def stacked(across: Spec, ups: Sequence[Spec], height: int) -> go.Figure:
     """Panels from top to bottom over one x axis. Their y axes are y, y2 and so on."""
     figure, share = new_figure("", "", height), 1 / len(ups)
     figure.layout.xaxis = across | {"anchor": on(len(ups) - 1)["yaxis"]}
@@ -59,7 +57,7 @@ def on(panel: int) -> dict[str, str]:
     return {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
 
 
-def line(name: str, x: Any, y: Any, colour: str, panel: int = 0, **style: Any) -> dict[str, Any]:
+def line(name: str, x: Any, y: Any, colour: str, panel: int = 0, **style: Any) -> Spec:
     return {
         "type": "scatter",
         "mode": "lines",
