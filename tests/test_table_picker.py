@@ -2,13 +2,13 @@
 
 from streamlit.testing.v1 import AppTest
 
-from livepapers.tables import read_table
 from tests.apptest import plain
 
 
 def picker_page(content):
     import streamlit as st
 
+    from livepapers.tables import read_table
     from pages._tables import pick_columns, show_preview
 
     if not st.toggle("Another tab"):
