@@ -302,6 +302,14 @@ def test_an_ambiguous_or_impossible_date_is_refused(cells, message):
         column(cells).dates("x")
 
 
+def test_thousands_of_distinct_dates_keep_their_values_and_rows():
+    days = [dt.date(1990, 1, 1) + dt.timedelta(n) for n in range(9000)]
+    cells = [f"{day:%d/%m/%Y}" for day in days]
+    assert column(cells).dates("x").astype("datetime64[D]").tolist() == days
+    with pytest.raises(InputError, match=r"row 9,?002.*must be a date"):
+        column([*cells, "soon"]).dates("x")
+
+
 def test_excel_cells_read_as_excel_shows_them():
     rows = [
         ["Title"],

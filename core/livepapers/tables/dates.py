@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -27,6 +28,7 @@ _TIME = re.compile(
     r" ?((?P<sign>[-+])(?P<zone_hours>[01]\d):?(?P<zone_minutes>[0-5]\d)?)?"
 )
 _LONGEST = 100
+_SLICE = 4096
 _ORDERS = ("dmy", "mdy", "ymd")
 
 
@@ -52,7 +54,7 @@ def _parse_spelled(text: Cells) -> Dates:
     # Cut before the time of day: a long column has few distinct days, and few distinct times.
     ends = pc.find_substring_regex(text, _TIME_STARTS).to_numpy()
     days, times = _cut(text, ends)
-    values = convert_distinct(days, lambda distinct: _resolve(_tidy(distinct)))
+    values = convert_distinct(days, _resolve)
     refuse_first(np.isnat(values) & (ends >= 0), NOT_A_DATE)
     values += convert_distinct(times, _times_of_day)
     return values
@@ -71,8 +73,11 @@ def _cut(text: Cells, ends: NDArray[np.int64]) -> tuple[Cells, Cells]:
     return days, times
 
 
-def _tidy(text: Cells) -> list[str]:
-    return [" ".join(cell.lower().split()) for cell in text.to_pylist()]
+def _tidy(text: Cells) -> Iterator[str]:
+    """A slice at a time, so that a long column of something else is refused at once."""
+    for start in range(0, len(text), _SLICE):
+        for cell in text[start : start + _SLICE].to_pylist():
+            yield " ".join(cell.lower().split())
 
 
 def _times_of_day(text: Cells) -> NDArray[np.timedelta64]:
@@ -95,10 +100,10 @@ def _microseconds(time: str) -> float:
     return (minutes * 60 + second) * 1e6 + int((found["fraction"] or "")[:6].ljust(6, "0"))
 
 
-def _resolve(days: list[str]) -> Dates:
+def _resolve(text: Cells) -> Dates:
     """Each day, read in an order that fits them all."""
     orders, readings = set(_ORDERS), []
-    for index, day in enumerate(days):
+    for index, day in enumerate(_tidy(text)):
         readings.append(_readings(day) if day else dict.fromkeys(_ORDERS))
         if not readings[-1]:
             serial = re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", day)
@@ -111,7 +116,7 @@ def _resolve(days: list[str]) -> Dates:
                 "its day and month are not in the order of the dates above it. "
                 "Write dates year first, such as 2024-03-31",
             )
-    for index, (day, reading) in enumerate(zip(days, readings, strict=True)):
+    for index, (day, reading) in enumerate(zip(_tidy(text), readings, strict=True)):
         if "." in day and "dmy" in orders:  # 01.02.2024 is day first wherever dots are the custom
             orders = {"dmy"} if len(set(reading.values())) > 1 else orders
         choices = sorted({str(reading[order]) for order in orders})
