@@ -69,19 +69,21 @@ class GeneralEngine:
         weights, total, slope, pull = (both[:, :runs] for both in (factors, sums, slopes, gathered))
         scored, weighted, moment, drag = (b[:, runs:] for b in (factors, sums, slopes, gathered))
         keys_t, flat, rates = keys.mT, gathered.reshape(size, -1), 2 * self._logit_rates
-        half_margins = np.empty(count)
+        twice_labels, least_margins = 2 * labels, np.empty(count)
+        signed_shares = -twice_labels * self._shares
         for step in range(count):
             np.exp(logits, weights)
             np.multiply(weights, half_u, scored)
             np.matmul(factors.take(self._queries, axis=0), keys, sums)
             half_outputs = weighted / total
-            half_margins[step] = (half_outputs * labels).min()
-            np.divide((np.tanh(half_outputs) - labels) * self._shares, total, slope)
+            margins = half_outputs * twice_labels
+            least_margins[step] = margins.min()
+            np.divide(signed_shares, (1 + np.exp(margins)) * total, slope)
             np.multiply(slope, half_outputs, moment)
             np.matmul(by_query, (slopes @ keys_t).reshape(blocks, -1), flat)
             logits -= rates * (scored * pull - weights * drag)
             half_u -= (weights * pull).sum(axis=0) * (self._eta / 2)
-        return 2 * half_margins
+        return least_margins
 
     def _careful_step(self) -> float:
         models = self.models()
