@@ -238,7 +238,8 @@ def _stopped_job(
 ) -> Row:
     visitor = Visitor(browser, server.url)
     page = visitor.open(LONG_JOB)
-    page.locator(".st-key-par_sweep_start button").click()
+    page.locator(".st-key-par_run_cancel").wait_for(state="detached")  # the page's own training
+    visitor.settle().locator(".st-key-par_sweep_start button").click()
     page.locator(".st-key-par_sweep_cancel button").wait_for()
     busy = _cores(server)
     progress = page.get_by_role("progressbar").last
