@@ -17,6 +17,16 @@ def private_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture
+def two_cores():
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(before)
+
+
 @pytest.fixture(scope="session")
 def outside_data():
     folder = Path(os.environ.get("LIVEPAPERS_TEST_DATA", chromium.ROOT.parent / "shared/data"))

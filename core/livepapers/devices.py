@@ -9,11 +9,13 @@ from typing import TypeVar
 
 import torch
 
+from livepapers.cores import one_to_a_core
 from livepapers.errors import InputError, quote
 from livepapers.progress import Progress, silent
 
 T = TypeVar("T")
 GPU_TOKEN_BUDGET = 32_768
+TOKENS_A_CORE = 1024  # between two reports of progress
 CPU = torch.device("cpu")
 
 
@@ -75,15 +77,28 @@ class Runner:
         lengths: Sequence[int],
         run: Callable[[list[int]], Sequence[T]],
         progress: Progress = silent,
+        *,
+        thread_safe: bool = False,
     ) -> list[T]:
-        """Call `run` on batches of item indices, longest first; return results in item order."""
+        """Call `run` on batches of item indices, longest first; return results in item order.
+
+        If `run` is `thread_safe`, the CPU gives each core items of its own.
+        """
         waiting = sorted(range(len(lengths)), key=lambda index: -lengths[index])
         results: dict[int, T] = {}
+        cores = torch.get_num_threads()
         while len(results) < len(waiting):
             progress(len(results) / len(waiting), "Running the model")
             longest = max(1, lengths[waiting[len(results)]])
             with self._lock:
-                batch = waiting[len(results) : len(results) + max(1, self.token_budget // longest)]
+                done, size = len(results), max(1, self.token_budget // longest)
+                unbatched_on_cpu = self.device == CPU and size == 1
+                if thread_safe and unbatched_on_cpu and len(waiting) - done >= cores > 1:
+                    batch = waiting[done : done + cores * max(1, TOKENS_A_CORE // longest)]
+                    found = one_to_a_core(lambda index: run([index])[0], batch)
+                    results.update(zip(batch, found, strict=True))
+                    continue
+                batch = waiting[done : done + size]
                 try:
                     with torch.inference_mode(), self._precision():
                         results.update(zip(batch, run(batch), strict=True))

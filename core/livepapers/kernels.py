@@ -5,8 +5,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-# torch sends float32 products to MKL, which reaches under half of oneDNN's speed on AMD chips.
-_ONE_DNN = torch.backends.cpu.get_cpu_capability().startswith("AVX") and hasattr(
+# torch sends float32 products to MKL, which reaches under half of oneDNN's speed on AMD chips with
+# AVX-512. With AVX2 alone, MKL is the faster.
+_ONE_DNN = torch.backends.cpu.get_cpu_capability() == "AVX512" and hasattr(
     torch.ops.mkldnn, "_linear_pointwise"
 )
 # oneDNN compiles and keeps a kernel for each shape, so row counts are rounded up to few values.

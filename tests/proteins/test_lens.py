@@ -68,6 +68,17 @@ def test_activations_match_the_stock_model_with_a_dense_sae(lens, stock_model, r
     np.testing.assert_allclose(found, interprot_by_the_formula(x, weights, 32), atol=1e-3)
 
 
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch has no oneDNN here")
+@pytest.mark.parametrize("gelu", [False, True])
+def test_both_matrix_products_agree_whichever_this_processor_uses(gelu, monkeypatch):
+    torch.manual_seed(0)
+    x, weight, bias, found = torch.randn(2, 9, 40), torch.randn(24, 40), torch.randn(24), []
+    for one_dnn in (False, True):
+        monkeypatch.setattr(kernels, "_ONE_DNN", one_dnn)
+        found.append(kernels.linear(x, weight, bias, gelu=gelu))
+    torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
+
+
 def test_top_k_keeps_exactly_k_when_scores_tie():
     values, columns = kernels.top_k(torch.tensor([[1.0, 1, 1, 0], [0, 3, 2, 1]]), 2)
     assert values.sort().values.tolist() == [[1, 1], [2, 3]]
@@ -76,8 +87,14 @@ def test_top_k_keeps_exactly_k_when_scores_tie():
 
 def test_padded_batches_give_what_single_sequences_give(lens, ras, monkeypatch):
     sequences = [ras[:30], ras, ras[50:120]]
-    alone = lens.esm.hidden(sequences, 4)
+    alone = [lens.esm.hidden([sequence], 4)[0] for sequence in sequences]
     monkeypatch.setattr(lens.esm.runner, "token_budget", 10_000)
+    torch.testing.assert_close(lens.esm.hidden(sequences, 4), alone, atol=2e-4, rtol=1e-4)
+
+
+def test_sequences_run_side_by_side_give_what_each_gives_alone(lens, ras, two_cores):
+    sequences = [ras[start:] for start in range(5)]
+    alone = [lens.esm.hidden([sequence], 4)[0] for sequence in sequences]
     torch.testing.assert_close(lens.esm.hidden(sequences, 4), alone, atol=2e-4, rtol=1e-4)
 
 

@@ -63,7 +63,10 @@ class Esm:
         reduce: Callable[[Tensor], T],
         progress: Progress = silent,
     ) -> list[list[T]]:
-        """For each sequence, `reduce` of its residues x width states, one result a window."""
+        """For each sequence, `reduce` of its residues x width states, one result a window.
+
+        `reduce` may be called from several threads at once.
+        """
         self.check_layer(layer)
         jobs = [(n, w) for n, text in enumerate(sequences) for w in plan_windows(len(text))]
         tokens = [tokenize(sequences[n][window.read]) for n, window in jobs]
@@ -74,7 +77,7 @@ class Esm:
             return [reduce(states[row, jobs[i][1].kept]) for row, i in enumerate(batch)]
 
         results: list[list[T]] = [[] for _ in sequences]
-        reduced = self.runner.map([len(row) for row in tokens], run, progress)
+        reduced = self.runner.map([len(row) for row in tokens], run, progress, thread_safe=True)
         for (n, _), result in zip(jobs, reduced, strict=True):
             results[n].append(result)
         return results
