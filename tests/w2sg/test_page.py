@@ -87,7 +87,7 @@ def test_the_samples_rank_with_and_without_labels_on_every_tab(tmp_path, monkeyp
     for index, (name, content) in enumerate(samples):
         (tmp_path / name).write_bytes(content)
         upload(visit(app, "Your data"), index, (name, content))
-        assert "picks embeddings.npz: weak_c out of 6" in answer(app)
+        assert re.match(r"Of 6 supervisors, .* picks embeddings\.npz: weak_c;", answer(app))
         assert ("in real training" in answer(app)) == bool(index)
         for tab in TABS:
             assert not visit(app, tab).error
@@ -118,7 +118,7 @@ def test_texts_are_embedded_by_named_models_and_never_by_a_folder(tmp_path, monk
     upload(app, 0, ("texts.csv", rows.to_csv(index=False).encode()))
     app.button(key="w2s_own_start").click()
     run(app)
-    assert "out of 2 supervisors; in real training" in answer(app)
+    assert re.match("Of 2 supervisors, .*; in real training", answer(app))
     assert re.search(r"Truncated texts, of 90: \d+ at 30 tokens", plain(app.info[0]))
     rows.to_csv("texts.csv", index=False)
     with (tmp_path / "embeddings.npz").open("wb") as stream:
@@ -185,7 +185,9 @@ def test_uploaded_names_stay_text_on_the_page_and_in_the_download(visitor):
     page = visitor.upload("w2s_embeddings", "=1+1.npz", content)
     page.get_by_role("button", name="Open the ranking").wait_for()
     visitor.click("Open the ranking")
-    assert f"picks =1+1.npz: {hostile} out of 2" in visitor.answer()
+    assert (
+        f"Of 2 supervisors, the label-free metric m₁ picks =1+1.npz: {hostile};" in visitor.answer()
+    )
     assert not page.locator("[data-testid=stMain] img").count()
     table = pd.read_csv(io.BytesIO(visitor.download("w2s_table_csv")))
     assert table.supervisor[0] == f"'=1+1.npz: {hostile}"

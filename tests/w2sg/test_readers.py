@@ -134,7 +134,9 @@ def test_the_command_gives_the_librarys_ranking(inputs, folder, capsys):
     expected = w2sg.rank(w2sg.compare(weak, strong, labels=y, lowest=settings), settings).table
     written = pd.read_csv("out.csv")
     assert np.allclose(written[["m1", "student_error"]], expected[["m1", "student_error"]])
-    assert "noise 0.2 out of 6 supervisors" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Of 6 supervisors" in printed
+    assert "noise 0.2;" in printed
 
 
 @pytest.mark.parametrize(

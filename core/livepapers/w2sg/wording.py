@@ -18,9 +18,7 @@ def answer(ranking: Ranking) -> str:
         return (
             f"{ranking.pick.name} has {symbol} = {value:.3f}. Add supervisors to compare it with."
         )
-    choice = (
-        f"Without labels, the metric {symbol} picks {ranking.pick.name} out of {count} supervisors"
-    )
+    choice = f"Of {count} supervisors, the label-free metric {symbol} picks {ranking.pick.name}"
     if not ranking.trained:
         held = np.count_nonzero(ranks_of(ranking.costs_on_thirds)[:, ranking.ranks.argmin()] == 1)
         thirds = len(ranking.costs_on_thirds)
