@@ -83,7 +83,7 @@ def _gunzip(content: bytes, name: str) -> bytes:
                 counted += len(chunk)
                 if size > MAX_UNPACKED_BYTES and counted > 100 * len(content):
                     counted = size
-        _check_unpacked(counted, name)
+        check_unpacked(counted, name)
         return gzip.decompress(content)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged or incomplete gzip file.") from error
@@ -93,11 +93,11 @@ def open_zip(content: bytes, name: str) -> zipfile.ZipFile:
     """Open a zip (or xlsx, or npz) once its unpacked size is known to be within the limit."""
     with refusing_damage(f"{name} is not a zip file, or is incomplete."):
         archive = zipfile.ZipFile(io.BytesIO(content))
-    _check_unpacked(sum(member.file_size for member in archive.infolist()), name)
+    check_unpacked(sum(member.file_size for member in archive.infolist()), name)
     return archive
 
 
-def _check_unpacked(size: int, name: str) -> None:
+def check_unpacked(size: int, name: str) -> None:
     if size > MAX_UNPACKED_BYTES:
         raise InputError(f"{name} unpacks to more than 1 GB, the limit. Split it into parts.")
 

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from livepapers.errors import InputError
-from livepapers.files import MAX_UNPACKED_BYTES
+from livepapers.files import check_unpacked
 from livepapers.tables.table import Column, Table, check_size, from_columns, plain_cells
 
 
@@ -14,13 +14,13 @@ def read_parquet(content: bytes, name: str, max_rows: int | None) -> Table:
         file = pq.ParquetFile(pa.BufferReader(content))
         check_size(name, file.metadata.num_rows, file.metadata.num_columns, max_rows)
         groups = [file.metadata.row_group(i) for i in range(file.metadata.num_row_groups)]
-        _check_unpacked(name, sum(group.total_byte_size for group in groups))
+        check_unpacked(sum(group.total_byte_size for group in groups), name)
         batches, size = [], 0
         # A repeated value is stored once, so the declared size is only a floor.
         for batch in file.iter_batches(batch_size=1024):
             batches.append(batch)
             size += batch.get_total_buffer_size()
-            _check_unpacked(name, size)
+            check_unpacked(size, name)
         data = pa.Table.from_batches(batches, file.schema_arrow)
         columns = [
             Column(header.strip(), plain_cells(cells))
@@ -32,8 +32,3 @@ def read_parquet(content: bytes, name: str, max_rows: int | None) -> Table:
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"{name} is a damaged or incomplete Parquet file.") from error
     return from_columns(name, columns, "Parquet")
-
-
-def _check_unpacked(name: str, size: int) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise InputError(f"{name} unpacks to more than 1 GB, the limit. Split it into parts.")
