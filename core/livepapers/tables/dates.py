@@ -102,8 +102,9 @@ def _microseconds(time: str) -> float:
 
 def _resolve(text: Cells) -> Dates:
     """Each day, read in an order that fits them all."""
-    orders, readings = set(_ORDERS), []
+    orders, days, readings = set(_ORDERS), [], []
     for index, day in enumerate(_tidy(text)):
+        days.append(day)
         readings.append(_readings(day) if day else dict.fromkeys(_ORDERS))
         if not readings[-1]:
             serial = re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", day)
@@ -116,7 +117,7 @@ def _resolve(text: Cells) -> Dates:
                 "its day and month are not in the order of the dates above it. "
                 "Write dates year first, such as 2024-03-31",
             )
-    for index, (day, reading) in enumerate(zip(_tidy(text), readings, strict=True)):
+    for index, (day, reading) in enumerate(zip(days, readings, strict=True)):
         if "." in day and "dmy" in orders:  # 01.02.2024 is day first wherever dots are the custom
             orders = {"dmy"} if len(set(reading.values())) > 1 else orders
         choices = sorted({str(reading[order]) for order in orders})
