@@ -17,8 +17,8 @@ from streamlit.testing.v1 import AppTest
 from livepapers.performative import Scenario, fit, read_log, simulate_log, solve
 from livepapers.performative.model import DEPLOYMENTS, Array
 from scripts.bench.measure import Row, peak_megabytes, seconds
+from scripts.chromium import ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 TRUTH = Scenario(0.3, 0.6, 0.1, -0.1)
 
 
