@@ -1,4 +1,4 @@
-"""The table reader."""
+"""Reading a table: formats, layouts, headers, damage and limits."""
 
 import csv
 import datetime as dt
@@ -12,29 +12,15 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as some
 
 from livepapers import InputError, tables
 from livepapers.tables import Table, read_table
 from livepapers.text import csv_bytes
+from tests.tables.making import column, delimited, read, seeded
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 CLEAN = "day,bits,share\n2024-01-31,0010,0.5\n2024-02-01,NA,1250.25\n"
-
-
-def read(text, **options):
-    return read_table(text.encode(), "log.csv", **options)
-
-
-def delimited(rows, separator=",", **style):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, **style).writerows(rows)
-    return text.getvalue()
-
-
-def column(cells, separator=","):
-    return read(delimited([("id", "x"), *(("a", cell) for cell in cells)], separator))
 
 
 def workbook(**sheets):
@@ -201,115 +187,6 @@ def test_messages_keep_the_files_own_row_and_header_after_renaming():
         table.numbers("p")
 
 
-@pytest.mark.parametrize(
-    ("cells", "separator", "values"),
-    [
-        (["1.234", "2"], ",", [1.234, 2]),
-        (["1.234", "0.5"], ";", [1.234, 0.5]),
-        (["1.234", "0,5"], ";", [1234, 0.5]),
-        (["1.234", "1.234.567"], ";", [1234, 1234567]),
-        (["1,234", "0.5"], ",", [1234, 0.5]),
-        (["1,234", "0,125"], ",", [1.234, 0.125]),
-        (["1,234", "1,200", "950"], ",", [1234, 1200, 950]),
-        (["1 234,5", "1\u202f000", "1'000"], ";", [1234.5, 1000, 1000]),
-        (["12,34,567", "−2", "(3)", "4-", "+.5"], ",", [1234567, -2, -3, -4, 0.5]),
-        (["1,5E-3", "5 €", "１２"], ";", [0.0015, 5, 12]),
-        (["45%", "4.1 %", "1e1%", "0.3"], ",", [0.45, 0.041, 0.1, 0.3]),
-        (["TRUE", "false"], ",", [1, 0]),
-    ],
-)
-def test_spelled_numbers_have_the_right_value(cells, separator, values):
-    table = column(cells, separator)
-    assert table.numbers("x").tolist() == values
-    assert table.percent_signs("x").tolist() == [cell.endswith("%") for cell in cells]
-
-
-@pytest.mark.parametrize(
-    ("cells", "separator"),
-    [
-        (["1.234", "7"], ";"),
-        (["1,234", "7"], ";"),
-        (["1,234"], ","),
-        (["1.234", "0,5", "0.5"], ";"),
-    ],
-)
-def test_an_ambiguous_number_is_refused(cells, separator):
-    with pytest.raises(InputError, match=rf"row 2, column 'x' is '{cells[0]}'.*or thousands"):
-        column(cells, separator).numbers("x")
-
-
-def test_another_column_can_settle_a_number_and_the_reader_says_so():
-    table = read("p;n\n0,5;1.234\n")
-    assert table.numbers("n").tolist() == [1234]
-    assert "comma is read as the decimal mark" in table.notices[0]
-
-
-@pytest.mark.parametrize(
-    "cell", ["abc", "inf", "1e999", "1,2,3", "1 2", "%", "0x10", "1_000", "--1", "#DIV/0!", "true"]
-)
-def test_what_is_not_a_finite_number_is_refused_even_where_blanks_may_be(cell):
-    with pytest.raises(InputError, match="row 4, column 'x' is"):
-        column(["1", "1", cell]).numbers("x", blank_ok=True)
-
-
-def test_blanks_are_refused_unless_allowed():
-    table = column(["1", "", "NA", "nan"])
-    assert np.array_equal(table.numbers("x", blank_ok=True), [1, *[np.nan] * 3], equal_nan=True)
-    with pytest.raises(InputError, match="row 3, column 'x' is blank"):
-        table.numbers("x")
-    assert np.isnat(column(["2024-01-01", "NA"]).dates("x", blank_ok=True)).tolist() == [0, 1]
-
-
-@pytest.mark.parametrize(
-    ("cells", "first"),
-    [
-        (["01/02/2024", "13/02/2024"], "2024-02-01"),
-        (["01/02/2024", "02/13/2024"], "2024-01-02"),
-        (["01.02.2024"], "2024-02-01"),
-        (["03/03/99"], "1999-03-03"),
-        (["2024/2/1"], "2024-02-01"),
-        (["20240201"], "2024-02-01"),
-        (["1-Feb-24"], "2024-02-01"),
-        (["Thursday, February 1st, 2024 at 12:05\u202fAM"], "2024-02-01T00:05"),
-        (["Sept 2024"], "2024-09-01"),
-        (["2024-02"], "2024-02-01"),
-        (["Q2 2024"], "2024-04-01"),
-        (["2024-W05"], "2024-01-29"),
-        (["2024年2月1日 9:30", "2024-02-01 10:00"], "2024-02-01T09:30"),
-        (["2024-02-01T00:30:00+01:00"], "2024-01-31T23:30"),
-        (["2024-02-01 2:30:01.25 pm -0530", "2024-02-01"], "2024-02-01T20:00:01.25"),
-    ],
-)
-def test_spelled_dates_have_the_right_value(cells, first):
-    assert column(cells).dates("x")[0] == np.datetime64(first)
-
-
-@pytest.mark.parametrize(
-    ("cells", "message"),
-    [
-        (["01/01/2024", "01/01/2024", "01/02/2024"], "row 4.*2024-01-02 or 2024-02-01"),
-        (["13/02/2024", "02/13/2024"], "row 3.*not in the order"),
-        (["2024-02-28", "2024-02-30"], "row 3.*must be a date"),
-        (["2024-02-01 25:00"], "row 2.*its time"),
-        (["2024-02-01 10:00 EST"], "row 2.*its time"),
-        (["Jan-24"], "must be a date"),
-        (["T10:30"], "must be a date"),
-        (["45296"], "Excel's day number"),
-    ],
-)
-def test_an_ambiguous_or_impossible_date_is_refused(cells, message):
-    with pytest.raises(InputError, match=message):
-        column(cells).dates("x")
-
-
-def test_thousands_of_distinct_dates_keep_their_values_and_rows():
-    days = [dt.date(1990, 1, 1) + dt.timedelta(n) for n in range(9000)]
-    cells = [f"{day:%d/%m/%Y}" for day in days]
-    assert column(cells).dates("x").astype("datetime64[D]").tolist() == days
-    with pytest.raises(InputError, match=r"row 9,?002.*must be a date"):
-        column([*cells, "soon"]).dates("x")
-
-
 def test_excel_cells_read_as_excel_shows_them():
     rows = [
         ["Title"],
@@ -405,41 +282,6 @@ def test_the_default_limit_is_a_million_rows():
 def test_any_text_survives_a_round_trip(cells, separator, quoting):
     table = read(delimited([("n", "x"), *enumerate(cells)], separator, quoting=quoting))
     assert table.text("x") == cells
-
-
-@seeded
-@given(
-    some.lists(some.integers(-(10**11), 10**11), min_size=1, max_size=6),
-    some.sampled_from([(".", ","), (",", "."), (",", " "), (".", "'"), (".", ""), (",", "")]),
-    some.sampled_from([0, 1, 2, 3, 4]),
-    some.sampled_from(",;\t"),
-)
-def test_a_number_in_any_locale_is_right_or_refused(digits, marks, places, separator):
-    values = [number / 10**places for number in digits]
-    cells = [f"{v:,.{places}f}".translate({46: marks[0], 44: marks[1]}) for v in values]
-    if marks == (",", ".") and places == 0 and separator != ";":
-        return  # 1.234 there is the ordinary decimal number
-    try:
-        assert column(cells, separator).numbers("x").tolist() == values
-    except InputError as error:
-        assert places in (0, 3)
-        assert "decimals or thousands" in str(error)
-
-
-@seeded
-@given(
-    some.lists(some.dates(dt.date(1970, 1, 1), dt.date(2060, 1, 1)), min_size=1, max_size=4),
-    some.sampled_from(
-        ["%d/%m/%Y", "%m/%d/%y", "%d.%m.%y", "%y-%m-%d", "%d %b %Y", "%a %B %d, %Y", "%Y%m%d"]
-    ),
-)
-def test_a_date_in_any_spelling_is_right_or_refused(days, spelling):
-    try:
-        read_back = column([day.strftime(spelling) for day in days]).dates("x")
-        assert read_back.astype("datetime64[D]").tolist() == days
-    except InputError as error:
-        assert "it could be" in str(error)
-        assert spelling == "%y-%m-%d" or ("/" in spelling and max(d.day for d in days) <= 12)
 
 
 @pytest.mark.parametrize("write", ["to_csv", "to_excel", "to_parquet"])
